@@ -1,0 +1,1 @@
+"""The Deskhand application."""

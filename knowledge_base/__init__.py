@@ -1,0 +1,1 @@
+"""What the shop knows: its documents, and search over them."""
