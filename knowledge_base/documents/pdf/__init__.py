@@ -1,0 +1,22 @@
+"""Reads a PDF, which stores only positioned glyphs, back into headings, paragraphs, lists and rows."""
+
+from knowledge_base.documents.blocks import Block
+from knowledge_base.documents.pdf.columns import split_columns
+from knowledge_base.documents.pdf.extract import extract
+from knowledge_base.documents.pdf.furniture import drop_contents, drop_running_lines
+from knowledge_base.documents.pdf.paragraphs import gather_paragraphs
+from knowledge_base.documents.pdf.structure import to_blocks
+from knowledge_base.documents.pdf.tables import find_aligned_tables, find_ruled_tables
+
+__all__ = ["read_pdf"]
+
+
+def read_pdf(content: bytes) -> list[Block]:
+    """Raises UnreadableDocument for a damaged, locked or oversized file, and for one without text."""
+    pages, outline = extract(content)
+    for page in pages:
+        page.lines = find_ruled_tables(page)
+    drop_running_lines(pages)
+    columns = [column for page in pages for column in split_columns(page.lines)]
+    columns = find_aligned_tables(drop_contents(columns))
+    return to_blocks(gather_paragraphs(columns), pages, outline)

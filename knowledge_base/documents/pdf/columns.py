@@ -1,0 +1,79 @@
+"""Puts a page's lines in reading order by cutting it along the gutters between columns of text."""
+
+from collections import Counter
+from itertools import groupby, pairwise
+from statistics import median
+
+from knowledge_base.documents.pdf.layout import Line, Word, is_marker, lines_of
+
+Span = list[Word]
+
+
+def split_columns(lines: list[Line]) -> list[list[Line]]:
+    """Stretches of lines that each read from top to bottom."""
+    if not lines:
+        return []
+    starts = Counter(round(span[0].left) for line in lines for span in line.spans)
+    margin = min(starts) + 8 * median(line.size for line in lines)
+    for gutter in sorted(start - 1 for start, count in starts.most_common(8) if start > margin and count > 1):
+        crossed = [any(_crosses(span, gutter) for span in line.spans) for line in lines]
+        for blocked, group in groupby(range(len(lines)), key=crossed.__getitem__):
+            indexes = list(group)
+            if blocked:
+                continue
+            start, end = _trim(lines, indexes[0], indexes[-1] + 1, gutter)
+            if _reads_as_columns(lines[start:end], gutter):
+                parts = lines[:start], *_cut(lines[start:end], gutter), lines[end:]
+                return [column for part in parts for column in split_columns(part)]
+    return [lines]
+
+
+def _crosses(span: Span, gutter: float) -> bool:
+    return min(word.left for word in span) < gutter < max(word.right for word in span) + 2
+
+
+def _trim(lines: list[Line], start: int, end: int, gutter: float) -> tuple[int, int]:
+    """Leaves out short lines above and below the columns, which miss the gutter only by chance."""
+    if end - start > 2 and lines[start + 1].baseline - lines[start].baseline > 3 * lines[start].size:
+        start += 1
+    if end - start > 2 and lines[end - 1].baseline - lines[end - 2].baseline > 3 * lines[end - 1].size:
+        end -= 1
+    on_right = [index for index in range(start, end) if lines[index].right > gutter]
+    if on_right:
+        last = lines[on_right[-1]].words[-1].order
+        # When the columns are drawn line by line, the left one's tail comes late too, but without a gap.
+        for index in range(on_right[-1] + 1, end):
+            line = lines[index]
+            if line.order > last and line.baseline - lines[index - 1].baseline > 1.6 * line.size:
+                return start, index
+    return start, end
+
+
+def _reads_as_columns(lines: list[Line], gutter: float) -> bool:
+    """A table has gutters too, but it is drawn row by row, and its cells are short or start afresh."""
+    left = [line.spans[0] for line in lines if line.left < gutter]
+    right = [
+        next(span for span in line.spans if span[0].left >= gutter) for line in lines if line.right > gutter
+    ]
+    if len(left) < 2 or len(right) < 2 or right[0][0].baseline >= left[-1][0].baseline - 1:
+        return False
+    drawn = sorted(left + right, key=lambda span: span[0].order)
+    switches = sum((a[0].left < gutter) != (b[0].left < gutter) for a, b in pairwise(drawn))
+    paired = len(left) + len(right) - len(lines)
+    wordy = all(
+        median(map(len, side)) >= 4 or any(is_marker(span[0].text) for span in side) for side in (left, right)
+    )
+    if switches <= 1 + min(len(left), len(right)) // 8:
+        return wordy or paired < 0.8 * len(lines)
+    flowing = all(sum(span[0].text[0].islower() for span in side) >= len(side) / 2 for side in (left, right))
+    return wordy and flowing and switches >= paired
+
+
+def _cut(lines: list[Line], gutter: float) -> tuple[list[Line], list[Line]]:
+    def side(is_left: bool) -> list[Line]:
+        words = [word for line in lines if not line.table for word in line.words]
+        tables = [line for line in lines if line.table and (line.left < gutter) == is_left]
+        text = lines_of(word for word in words if (word.left < gutter) == is_left)
+        return sorted(text + tables, key=lambda line: line.baseline)
+
+    return side(True), side(False)
