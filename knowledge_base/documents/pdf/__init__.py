@@ -4,9 +4,10 @@ from knowledge_base.documents.blocks import Block
 from knowledge_base.documents.pdf.columns import split_columns
 from knowledge_base.documents.pdf.extract import extract
 from knowledge_base.documents.pdf.furniture import drop_contents, drop_running_lines
+from knowledge_base.documents.pdf.grids import find_ruled_tables
 from knowledge_base.documents.pdf.paragraphs import gather_paragraphs
 from knowledge_base.documents.pdf.structure import to_blocks
-from knowledge_base.documents.pdf.tables import find_aligned_tables, find_ruled_tables
+from knowledge_base.documents.pdf.tables import find_aligned_tables
 
 __all__ = ["read_pdf"]
 

@@ -1,35 +1,40 @@
 """Puts a page's lines in reading order by cutting it along the gutters between columns of text."""
 
 from collections import Counter
-from itertools import groupby, pairwise
+from itertools import pairwise
 from statistics import median
 
-from knowledge_base.documents.pdf.layout import Line, Word, is_marker, lines_of
-
-Span = list[Word]
+from knowledge_base.documents.pdf.layout import Line, is_marker, lines_of
 
 
 def split_columns(lines: list[Line]) -> list[list[Line]]:
     """Stretches of lines that each read from top to bottom."""
     if not lines:
         return []
+    size = median(line.size for line in lines)
     starts = Counter(round(span[0].left) for line in lines for span in line.spans)
-    margin = min(starts) + 8 * median(line.size for line in lines)
-    for gutter in sorted(start - 1 for start, count in starts.most_common(8) if start > margin and count > 1):
-        crossed = [any(_crosses(span, gutter) for span in line.spans) for line in lines]
-        for blocked, group in groupby(range(len(lines)), key=crossed.__getitem__):
-            indexes = list(group)
-            if blocked:
-                continue
-            start, end = _trim(lines, indexes[0], indexes[-1] + 1, gutter)
-            if _reads_as_columns(lines[start:end], gutter):
-                parts = lines[:start], *_cut(lines[start:end], gutter), lines[end:]
-                return [column for part in parts for column in split_columns(part)]
+    runs = [
+        (*_trim(lines, start, end, gutter), gutter)
+        for left, count in starts.most_common(8)
+        if count > 1 and (gutter := left - size / 2) > min(starts) + 7 * size
+        for start, end in _clear_runs(lines, gutter)
+    ]
+    for start, end, gutter in sorted(runs, key=lambda run: run[0] - run[1]):
+        if _reads_as_columns(lines[start:end], gutter):
+            parts = lines[:start], *_cut(lines[start:end], gutter), lines[end:]
+            return [column for part in parts for column in split_columns(part)]
     return [lines]
 
 
-def _crosses(span: Span, gutter: float) -> bool:
-    return min(word.left for word in span) < gutter < max(word.right for word in span) + 2
+def _clear_runs(lines: list[Line], gutter: float) -> list[tuple[int, int]]:
+    """The stretches of lines in which no text crosses the gutter."""
+    crossing = [
+        index
+        for index, line in enumerate(lines)
+        if line.left < gutter < line.right
+        and (line.table or any(span[0].left < gutter < span[-1].right for span in line.spans))
+    ]
+    return [(above + 1, below) for above, below in pairwise([-1, *crossing, len(lines)]) if below - above > 2]
 
 
 def _trim(lines: list[Line], start: int, end: int, gutter: float) -> tuple[int, int]:
@@ -51,21 +56,22 @@ def _trim(lines: list[Line], start: int, end: int, gutter: float) -> tuple[int, 
 
 def _reads_as_columns(lines: list[Line], gutter: float) -> bool:
     """A table has gutters too, but it is drawn row by row, and its cells are short or start afresh."""
-    left = [line.spans[0] for line in lines if line.left < gutter]
-    right = [
-        next(span for span in line.spans if span[0].left >= gutter) for line in lines if line.right > gutter
-    ]
+    left = [words for line in lines if (words := [word for word in line.words if word.left < gutter])]
+    right = [words for line in lines if (words := [word for word in line.words if word.left >= gutter])]
     if len(left) < 2 or len(right) < 2 or right[0][0].baseline >= left[-1][0].baseline - 1:
         return False
-    drawn = sorted(left + right, key=lambda span: span[0].order)
+    drawn = sorted(left + right, key=lambda words: words[0].order)
     switches = sum((a[0].left < gutter) != (b[0].left < gutter) for a, b in pairwise(drawn))
     paired = len(left) + len(right) - len(lines)
     wordy = all(
-        median(map(len, side)) >= 4 or any(is_marker(span[0].text) for span in side) for side in (left, right)
+        median(map(len, side)) >= 4 or any(is_marker(words[0].text) for words in side)
+        for side in (left, right)
     )
     if switches <= 1 + min(len(left), len(right)) // 8:
-        return wordy or paired < 0.8 * len(lines)
-    flowing = all(sum(span[0].text[0].islower() for span in side) >= len(side) / 2 for side in (left, right))
+        return wordy or paired < 0.8 * min(len(left), len(right))
+    flowing = all(
+        sum(words[0].text[0].islower() for words in side) >= len(side) / 2 for side in (left, right)
+    )
     return wordy and flowing and switches >= paired
 
 

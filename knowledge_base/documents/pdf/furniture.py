@@ -11,6 +11,7 @@ MARGIN, EDGE = 0.15, 0.08
 _PAGE_LABEL = re.compile(r"(?i)\bpage (\d+|[ivx]+)\b( (of|/) \d+)?")
 _PAGE_NUMBER = re.compile(r"[-–—]? ?(?:(\d{1,4})|[ivx]{1,5})(?: ?(?:of|/) ?\d+)? ?[-–—]?")
 _ENTRY = re.compile(r"(.*?[^\s.·…_])([\s.·…_]+)(\d{1,4}|[ivx]{1,5})")
+_LEADER = re.compile(r"(\. ?){5}")
 _CONTENTS_TITLES = {"contents", "tableofcontents"}
 # Enough to tell titles apart, and few enough to fit the first line of a wrapped one.
 _TITLE_LETTERS = 20
@@ -98,12 +99,22 @@ def drop_contents(columns: list[list[Line]]) -> list[list[Line]]:
         )
         found = max(offsets.values(), default=0)
         titled = first > 0 and letters_of(lines[first - 1].text) in _CONTENTS_TITLES
-        leaders = all(re.search(r"(\. ?){4}", lines[index].text) for index, _, _ in run)
+        leaders = all(_LEADER.search(lines[index].text) for index, _, _ in run)
         if found >= max(3, len(run) / 2) or (
             titled and len(run) > 1 and (leaders or offsets.total() >= len(run) / 2)
         ):
             dropped.update(lines[first - titled : last + 1])
-    return [kept for column in columns if (kept := [line for line in column if line not in dropped])]
+    return [
+        kept
+        for column in columns
+        if (kept := [_without_leaders(line) for line in column if line not in dropped])
+    ]
+
+
+def _without_leaders(line: Line) -> Line:
+    """What is left of the line reads as a table's row."""
+    words = [word for word in line.words if word.text.strip(".")]
+    return Line(words) if words and not line.table and _LEADER.search(line.text) else line
 
 
 def _title_key(text: str) -> str:

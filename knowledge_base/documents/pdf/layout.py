@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 BULLET = re.compile(r"[•◦▪▫■□●○◆◇❖►▶▸‣⁃∙·➢➤✓✔*–—-]")
@@ -46,12 +47,13 @@ class Word:
 
 
 Row = list[list[Word]]
+Extents = list[tuple[float, float]]
 
 
 @dataclass
 class Table:
     rows: list[Row]
-    extents: list[tuple[float, float]]
+    extents: Extents
     """Where each column starts and ends."""
     repeats_header: bool = False
 
@@ -104,6 +106,16 @@ def letters_of(text: str) -> str:
     return re.sub(r"\W", "", text.casefold())
 
 
+def merge_extents(extents: Extents, reach: float) -> Extents:
+    merged: Extents = []
+    for start, end in sorted(extents):
+        if merged and start <= merged[-1][1] + reach:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged
+
+
 def lines_of(words: Iterable[Word]) -> list[Line]:
     """Top to bottom. Superscripts and subscripts stay on their line."""
     groups: list[list[Word]] = []
@@ -120,13 +132,16 @@ def lines_of(words: Iterable[Word]) -> list[Line]:
 
 
 def _split_at_gaps(words: list[Word]) -> list[list[Word]]:
+    """The runs of words that could be cells of a table, or lines of neighbouring columns."""
+    gaps = [word.left - before.right for before, word in pairwise(words)]
+    if len(gaps) > 1 and max(gaps) - min(gaps) < 0.5 and any(word.text.islower() for word in words):
+        return [words]  # Justified prose, however wide its spaces.
     spans = [[words[0]]]
-    for word in words[1:]:
+    for gap, word in zip(gaps, words[1:], strict=True):
         span = spans[-1]
         # A list marker or section number stands a tab away from its text.
         leads = len(span) == 1 and (is_marker(span[0].text) or re.fullmatch(r"\d+(\.\d+)+", span[0].text))
-        widest = 2.5 if leads and word.text[0].isalpha() else 0.9
-        if word.left - span[-1].right > widest * word.size:
+        if gap > (2.5 if leads and word.text[0].isalpha() else 0.7) * word.size:
             spans.append([word])
         else:
             span.append(word)

@@ -7,6 +7,8 @@ from itertools import pairwise
 
 from knowledge_base.documents.pdf.layout import BULLET, NUMBER, SENTENCE_END, Line, is_marker, usual_size
 
+_NEVER_LAST = {"a", "an", "the", "and", "or", "of", "to", "with", "for", "your"}
+
 
 @dataclass
 class Paragraph:
@@ -32,6 +34,8 @@ def gather_paragraphs(columns: list[list[Line]]) -> list[Paragraph]:
         for line, margin in zip(lines, _right_margins(lines, spacing), strict=True):
             if line is lines[0]:
                 paragraph = _interrupted(paragraphs, line, body_size)
+                if paragraph and paragraph.lines[-1].text == line.text and not line.text.endswith("."):
+                    continue  # Browsers print a line that a page break cuts on both pages.
             else:
                 paragraph = paragraphs[-1] if _wraps(paragraphs[-1], line, spacing, body_size) else None
             if paragraph is None or _starts_item(line, paragraph):
@@ -42,7 +46,9 @@ def gather_paragraphs(columns: list[list[Line]]) -> list[Paragraph]:
 
 
 def _runs_on(above: Line, line: Line) -> bool:
-    return line.text[0].islower() and not SENTENCE_END.search(above.text)
+    if SENTENCE_END.search(above.text):
+        return False
+    return line.text[0].islower() or above.words[-1].text in _NEVER_LAST
 
 
 def _line_spacing(columns: list[list[Line]]) -> dict[float, float]:
@@ -80,6 +86,10 @@ def _is_full(paragraph: Paragraph, line: Line) -> bool:
     return paragraph.room < line.words[0].right - line.left + 1.5 * line.size
 
 
+def _hangs(line: Line, item: Paragraph) -> bool:
+    return abs(line.left - item.lines[0].words[1].left) < 1
+
+
 def _same_size(above: Line, line: Line) -> bool:
     return not (above.table or line.table) and abs(above.size - line.size) <= 0.06 * line.size
 
@@ -95,10 +105,11 @@ def _wraps(paragraph: Paragraph, line: Line, spacing: dict[float, float], body_s
         return False
     if line.size > 1.15 * body_size and not SENTENCE_END.search(above.text):
         return not re.match(r"\d+\.", line.text)
+    if paragraph.marker and _hangs(line, paragraph):
+        return True
     if SENTENCE_END.search(above.text):
-        hangs = paragraph.marker and len(paragraph.lines) == 1
-        shift = line.left - (above.words[1].left if hangs else above.left)
-        is_first_indented = len(paragraph.lines) == 1 and not hangs and shift < 0
+        shift = line.left - above.left
+        is_first_indented = len(paragraph.lines) == 1 and not paragraph.marker and shift < 0
         if (abs(shift) > line.size / 2 and not is_first_indented) or (line.bold and not above.bold):
             return False
     return _is_full(paragraph, line)
@@ -109,17 +120,26 @@ def _interrupted(paragraphs: list[Paragraph], line: Line, body_size: float) -> P
     for paragraph in reversed(paragraphs[-8:]):
         above = paragraph.lines[-1]
         if above.table or above.size > 0.93 * line.size:
-            unfinished = not SENTENCE_END.search(above.text) and above.bold == line.bold
-            continues = _runs_on(above, line) or (unfinished and _is_full(paragraph, line))
-            return (
-                paragraph if continues and _same_size(above, line) and line.size < 1.15 * body_size else None
-            )
+            is_prose = _same_size(above, line) and line.size < 1.15 * body_size
+            return paragraph if is_prose and _goes_on(paragraph, line) else None
     return None
+
+
+def _goes_on(paragraph: Paragraph, line: Line) -> bool:
+    above = paragraph.lines[-1]
+    if _runs_on(above, line):
+        return True
+    if above.bold != line.bold or not SENTENCE_END.search(above.text):
+        return above.bold == line.bold and _is_full(paragraph, line)
+    # After a full stop, it takes a line with no room at all, and then one too long for a title.
+    is_packed = len(paragraph.lines) > 1 and paragraph.room < line.words[0].right - line.left
+    return is_packed and not paragraph.marker and line.right - line.left > 0.8 * (above.right - above.left)
 
 
 def _marker(line: Line) -> str:
     first = line.words[0].text
-    return first if not line.table and len(line.words) > 1 and is_marker(first) else ""
+    has_text = any(not is_marker(word.text) for word in line.words[1:])
+    return first if is_marker(first) and has_text and not line.table else ""
 
 
 def _starts_item(line: Line, paragraph: Paragraph) -> bool:
@@ -130,7 +150,6 @@ def _starts_item(line: Line, paragraph: Paragraph) -> bool:
     if (BULLET.fullmatch(marker) and marker not in "-–—") or SENTENCE_END.search(above.text):
         return True
     if paragraph.marker:
-        hanging = abs(line.left - paragraph.lines[0].words[1].left) < 1
-        return not (hanging and _is_full(paragraph, line))
+        return not (_hangs(line, paragraph) and _is_full(paragraph, line))
     is_first = (number := NUMBER.fullmatch(marker)) and number[1] in "1a"
     return bool(is_first) or line.left > above.left + 1 or not _is_full(paragraph, line)

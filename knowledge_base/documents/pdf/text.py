@@ -34,9 +34,10 @@ class Joiner:
             elif before and not _is_attached(before, word):
                 text += " "
             if word.url:
-                start = len(text) + len(word.text) - len(word.text.lstrip(_PUNCTUATION))
-                start = links.pop().start if before and before.url == word.url else start
-                links.append(Link(start, len(text) + len(word.text.rstrip(_PUNCTUATION)), word.url))
+                start = links.pop().start if before and before.url == word.url else len(text)
+                linked = (text + word.text)[start:].rstrip(".,;:")
+                linked = linked if "(" in linked else linked.rstrip(")")
+                links.append(Link(start, start + len(linked), word.url))
             text += word.text
         return text, tuple(link for link in links if link.start < link.end)
 
@@ -58,7 +59,7 @@ def _bare(text: str) -> str:
 
 def _is_broken(before: Word, word: Word) -> bool:
     return (
-        before.text[-1] in "-‐"
+        before.text[-1] == "-"
         and len(before.text) > 1
         and abs(word.baseline - before.baseline) > word.size / 2
     )
@@ -71,4 +72,4 @@ def _is_attached(before: Word, word: Word) -> bool:
     if abs(word.baseline - before.baseline) < word.size / 2:
         return False
     wrapped_address = "/" in before.text and word.url and _bare(before.text + word.text) in word.url.lower()
-    return bool(wrapped_address or re.search(r"\w[—/]$", before.text) and "://" not in before.text)
+    return bool(wrapped_address or (re.search(r"\w[—/]$", before.text) and "://" not in before.text))
