@@ -242,6 +242,15 @@ def test_two_columns_are_read_in_order(line_by_line):
     assert texts(drawn(page)) == ["Delivery", " ".join(left + right), "Returns", "They are free."]
 
 
+def test_a_table_below_columns_stays_a_table():
+    left, right = (
+        [f"and so the {side} column runs on to line {n}" for n in range(8)] for side in ("left", "right")
+    )
+    table = [(72, 580, "Colour"), (310, 580, "Black"), (72, 562, "Weight"), (310, 562, "2 kg")]
+    page = lines(*left) + lines(*right, x=310) + table
+    assert texts(drawn(page)) == [" ".join(left + right), "Colour: Black", "Weight: 2 kg"]
+
+
 @ruled_or_not
 @pytest.mark.parametrize("header", [BOLD_HEADER, SHADED_HEADER, []], ids=["bold", "shaded", "plain"])
 @pytest.mark.parametrize("repeat", [0, 1])

@@ -1,7 +1,7 @@
 """Puts a page's lines in reading order by cutting it along the gutters between columns of text."""
 
 from collections import Counter
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from statistics import median
 
 from knowledge_base.documents.pdf.layout import Line, is_marker, lines_of
@@ -17,7 +17,8 @@ def split_columns(lines: list[Line]) -> list[list[Line]]:
         (*_trim(lines, start, end, gutter), gutter)
         for left, count in starts.most_common(8)
         if count > 1 and (gutter := left - size / 2) > min(starts) + 7 * size
-        for start, end in _clear_runs(lines, gutter)
+        for run in _clear_runs(lines, gutter)
+        for start, end in (run, *_sections(lines, *run, gutter))
     ]
     for start, end, gutter in sorted(runs, key=lambda run: run[0] - run[1]):
         if _reads_as_columns(lines[start:end], gutter):
@@ -35,6 +36,20 @@ def _clear_runs(lines: list[Line], gutter: float) -> list[tuple[int, int]]:
         and (line.table or any(span[0].left < gutter < span[-1].right for span in line.spans))
     ]
     return [(above + 1, below) for above, below in pairwise([-1, *crossing, len(lines)]) if below - above > 2]
+
+
+def _sections(lines: list[Line], start: int, end: int, gutter: float) -> list[tuple[int, int]]:
+    """The parts of a run that were drawn one after the other, such as columns and a table below them."""
+    orders = [[word.order for word in line.words] for line in lines[start:end]]
+    drawn_above = list(accumulate(map(max, orders), max))
+    drawn_below = list(accumulate(map(min, reversed(orders)), min))[::-1]
+    cuts = [start + i for i in range(1, len(orders)) if drawn_above[i - 1] < drawn_below[i]]
+    # A table's row is such a part too, but a shorter one.
+    return [
+        (first, last)
+        for first, last in pairwise([start, *cuts, end])
+        if sum(line.left < gutter for line in lines[first:last]) > 6
+    ]
 
 
 def _trim(lines: list[Line], start: int, end: int, gutter: float) -> tuple[int, int]:
