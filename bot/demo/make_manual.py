@@ -41,9 +41,10 @@ HEADINGS = {
     ),
 }
 CONTENTS = [
-    ParagraphStyle("chapter", BOLD, spaceBefore=7, leading=14),
-    ParagraphStyle("section", BODY, fontSize=10, leading=13.5, leftIndent=14),
+    ParagraphStyle("chapter", BOLD, spaceBefore=6, leading=14),
+    ParagraphStyle("section", BODY, fontSize=10, leading=14.5, leftIndent=14),
 ]
+UNPADDED = [(f"{side}PADDING", (0, 0), (-1, -1), 0) for side in ("LEFT", "RIGHT", "TOP", "BOTTOM")]
 
 
 class Manual(SimpleDocTemplate):
@@ -58,7 +59,7 @@ def make_manual(target: Path) -> None:
     story = [
         PageBreak(),
         Paragraph("Contents", ParagraphStyle("contents", HEADINGS["h1"])),
-        TableOfContents(levelStyles=CONTENTS, dotsMinLevel=0),
+        TableOfContents(levelStyles=CONTENTS, dotsMinLevel=0, tableStyle=UNPADDED),
         *(flowable for node in tree.children for flowable in _typeset(node)),
     ]
     # The page's frame adds 6 points of padding. `invariant` leaves the date out, so the bytes repeat.
