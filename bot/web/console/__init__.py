@@ -1,0 +1,25 @@
+"""The staff console. These routes draw the pages; the changes made on them go through the JSON API."""
+
+from fastapi import APIRouter, Request, Response
+from fastapi.staticfiles import StaticFiles
+
+from bot.web.access import STAFF_ONLY, App
+from bot.web.console import documents, inbox, sign_in
+from bot.web.console.pages import ConsoleRoute, redirect
+
+STATIC_FILES = StaticFiles(packages=[(__name__, "static")])
+router = APIRouter(prefix="/console", route_class=ConsoleRoute, include_in_schema=False)
+for group in (sign_in, documents, inbox):
+    router.include_router(group.router)
+
+
+@router.get("", dependencies=[STAFF_ONLY])
+def home(app: App) -> Response:
+    return redirect("/console/inbox" if app.library.page(1) else "/console/documents")
+
+
+@router.get("/static/{path:path}")
+async def static_file(path: str, request: Request) -> Response:
+    response = await STATIC_FILES.get_response(path, request.scope)
+    response.headers["Cache-Control"] = "no-cache"  # Checked each time, so an upgrade shows at once.
+    return response

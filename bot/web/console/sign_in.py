@@ -1,0 +1,74 @@
+"""The one-time setup link, signing in and signing out."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+
+from bot.accounts import SHORTEST_PASSWORD, SIGN_IN_SECONDS
+from bot.errors import NotSignedIn, Refused, TooManyRequests
+from bot.web import rate_limits
+from bot.web.access import SIGN_IN_COOKIE, App, public_url
+from bot.web.console.pages import SIGN_IN, ConsoleRoute, redirect, render
+from bot.web.errors import status_of
+
+Field = Annotated[str, Form()]
+router = APIRouter(route_class=ConsoleRoute)
+
+
+@router.get("/setup")
+def setup_form(app: App, token: str = "") -> Response:
+    try:
+        app.accounts.check_setup_token(token)
+    except NotSignedIn as error:
+        return _dead_link(error)
+    return render("setup.html", token=token, shortest=SHORTEST_PASSWORD)
+
+
+@router.post("/setup")
+def set_up(
+    request: Request, app: App, token: Field = "", email: Field = "", password: Field = ""
+) -> Response:
+    try:
+        rate_limits.count(request, rate_limits.SIGN_INS)
+        return _signed_in(request, app.accounts.create_admin(token, email, password))
+    except NotSignedIn as error:
+        return _dead_link(error)
+    except (Refused, TooManyRequests) as error:
+        status = status_of(error)
+        return render(
+            "setup.html", status, token=token, shortest=SHORTEST_PASSWORD, email=email, problem=error
+        )
+
+
+@router.get("/sign-in")
+def sign_in_form(app: App) -> Response:
+    return render("sign_in.html", has_admin=app.accounts.any_exist())
+
+
+@router.post("/sign-in")
+def sign_in(request: Request, app: App, email: Field = "", password: Field = "") -> Response:
+    try:
+        rate_limits.count(request, rate_limits.SIGN_INS)
+        return _signed_in(request, app.accounts.sign_in(email, password))
+    except (NotSignedIn, TooManyRequests) as error:
+        has_admin = app.accounts.any_exist()
+        return render("sign_in.html", status_of(error), has_admin=has_admin, email=email, problem=error)
+
+
+@router.post("/sign-out")
+def sign_out(request: Request, app: App) -> Response:
+    app.accounts.sign_out(request.cookies.get(SIGN_IN_COOKIE, ""))
+    response = redirect(SIGN_IN)
+    response.delete_cookie(SIGN_IN_COOKIE)
+    return response
+
+
+def _dead_link(error: NotSignedIn) -> Response:
+    return render("problem.html", status_of(error), heading="This link does not work", problem=error)
+
+
+def _signed_in(request: Request, token: str) -> Response:
+    response = redirect("/console")
+    secure = public_url(request).startswith("https:")
+    response.set_cookie(SIGN_IN_COOKIE, token, SIGN_IN_SECONDS, secure=secure, httponly=True, samesite="lax")
+    return response

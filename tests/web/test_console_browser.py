@@ -1,0 +1,199 @@
+"""The console in Chromium."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from bot.phrases import PERSON_BUTTON
+from bot.web.access import SIGN_IN_COOKIE
+from bot.web.console import pages
+from dialogues.states import Move
+from knowledge_base.library import LARGEST_FILE
+from tests.support.waiting import wait_for
+
+RETURNS = "# Returns\n\nYou can return an unused item within 30 days of delivery.\n"
+MARKUP = "<img src=x onerror=alert(1)> **bold**"
+
+
+@pytest.fixture
+def page(shop, new_page):
+    """A signed-in admin. A script error or a breach of the content policy fails the test."""
+    accounts = shop.services.accounts
+    token = accounts.create_admin(accounts.new_setup_token(), "ada@example.com", "a long password")
+    page, errors = new_page(), []
+    page.set_default_timeout(60_000)
+    page.context.add_cookies([{"name": SIGN_IN_COOKIE, "value": token, "url": shop.url}])
+    page.on("pageerror", lambda error: errors.append(error.message))
+    page.on("console", lambda line: errors.append(line.text) if "Security Policy" in line.text else None)
+    yield page
+    assert errors == []
+
+
+@pytest.fixture
+def waiting_customer(shop):
+    customer = shop.customer()
+    customer.say(PERSON_BUTTON)
+    return customer
+
+
+def drop(page, paths):
+    """Through the browser's own input, as from a file manager."""
+    place = page.get_by_text("Drop files here").bounding_box()
+    dragged = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
+    browser = page.context.new_cdp_session(page)
+    for step in ("dragEnter", "dragOver", "drop"):
+        browser.send(
+            "Input.dispatchDragEvent", {"type": step, "x": place["x"], "y": place["y"], "data": dragged}
+        )
+
+
+def row(page, name):
+    return page.get_by_role("row").filter(has_text=name)
+
+
+def test_a_dropped_batch_goes_on_past_bad_files(shop, page, tmp_path):
+    page.goto(f"{shop.url}/console/documents")
+    expect(page.get_by_text("No documents yet")).to_be_visible()
+    expect(page.get_by_text(f'<script src="{shop.url}/widget.js" async></script>')).to_be_visible()
+
+    files = {f"{MARKUP}.exe": "MZ", "empty.txt": "", "broken.pdf": "not a PDF", f"{MARKUP}.md": RETURNS}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    (tmp_path / "manuals").mkdir()
+    with (tmp_path / "huge.pdf").open("wb") as huge:
+        huge.truncate(LARGEST_FILE + 1)
+    drop(page, [tmp_path / name for name in ("manuals", "huge.pdf", *files)])
+
+    expect(page.get_by_role("status")).to_have_text("Uploaded 2 of 6 files.")
+    expect(page.get_by_role("alert")).to_contain_text("manuals: It cannot be read. If it is a folder")
+    expect(page.get_by_role("alert")).to_contain_text("huge.pdf: The file is larger than 100 MB")
+    expect(page.get_by_role("alert")).to_contain_text(f"{MARKUP}.exe: .exe files are not supported")
+    expect(page.get_by_role("alert")).to_contain_text("empty.txt: The file is empty")
+    expect(row(page, f"{MARKUP}.md")).to_contain_text("Ready")
+    expect(row(page, "broken.pdf")).to_contain_text("Failed")
+    (error,) = (each["error"] for each in shop.admin.get("/documents").json() if each["error"])
+    expect(row(page, "broken.pdf")).to_contain_text(error)
+
+
+def test_a_failed_replacement_says_that_the_earlier_version_answers(shop, page):
+    shop.upload("returns.md", RETURNS.encode())
+    page.goto(f"{shop.url}/console/documents")
+    expect(row(page, "returns.md")).not_to_contain_text("earlier version")
+
+    with page.expect_file_chooser() as chooser:
+        page.get_by_text("Choose files").click()
+    chooser.value.set_files({"name": "returns.md", "mimeType": "text/markdown", "buffer": b" \n"})
+
+    expect(row(page, "returns.md")).to_contain_text("Failed")
+    expect(row(page, "returns.md")).to_contain_text("An earlier version is still answering.")
+
+
+def test_paging_and_deleting_after_a_confirmation(shop, page, monkeypatch):
+    monkeypatch.setattr(pages, "PAGE_SIZE", 2)
+    for name in ("old.md", "middle.md", "new.md"):
+        shop.post_file(name, RETURNS.encode())
+    page.goto(f"{shop.url}/console/documents")
+    expect(page.get_by_role("rowheader")).to_have_text(["new.md", "middle.md"])
+    page.get_by_role("link", name="Next").click()
+    page.wait_for_url("**?page=2")
+    expect(page.get_by_role("rowheader")).to_have_text(["old.md"])
+
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    page.get_by_role("button", name="Delete old.md").click()
+    assert len(shop.admin.get("/documents").json()) == 3
+
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Delete old.md").click()
+    expect(page.get_by_text("Nothing on this page")).to_be_visible()
+    assert [each["name"] for each in shop.admin.get("/documents").json()] == ["new.md", "middle.md"]
+
+
+def test_the_inbox_updates_by_itself_with_the_urgent_first(shop, page):
+    page.goto(f"{shop.url}/console/inbox")
+    expect(page.get_by_text("Nobody is waiting")).to_be_visible()
+
+    shop.customer().say(PERSON_BUTTON)
+    hurried = shop.customer()
+    shop.services.move(hurried.id, Move("hand_off", "bot", "urgent: smoke"))
+    hurried.say(MARKUP)
+
+    tickets = page.get_by_role("listitem")
+    expect(tickets).to_contain_text([MARKUP, "The customer asked for a person"])
+    expect(tickets.first).to_contain_text(re.compile(r"waiting .* min.*Urgent.*Smoke", re.DOTALL))
+    expect(tickets.last).not_to_contain_text("Urgent")
+    expect(page.get_by_role("link", name="Inbox 2 waiting")).to_be_visible()
+
+    page.context.clear_cookies()
+    expect(page).to_have_url(f"{shop.url}/console/sign-in")
+
+
+def test_a_live_conversation_keeps_the_draft_and_offers_the_allowed_moves(shop, page, waiting_customer):
+    page.goto(f"{shop.url}/console/conversations/{waiting_customer.id}")
+    draft, log, moves = page.get_by_label("Reply"), page.get_by_role("log"), page.locator("[data-event]")
+    expect(moves).to_have_text(["Take over", "Hand back to bot", "Resolve"])
+
+    draft.fill("Hello,")
+    waiting_customer.say(MARKUP)
+    expect(log).to_contain_text(MARKUP)
+    expect(draft).to_be_focused()
+    page.reload()
+    expect(draft).to_have_value("Hello,")
+
+    draft.dispatch_event("keydown", {"key": "Enter", "isComposing": True})
+    for key in ("End", "Shift+Enter", "A", "Enter"):
+        draft.press(key)
+    expect(draft).to_have_value("")
+    expect(moves).to_have_text(["Hand back to bot", "Resolve"])
+    expect(log.get_by_role("article")).to_have_count(4)
+    messages = waiting_customer.transcript()["messages"]
+    assert [each["text"] for each in messages if each["role"] == "agent"] == ["Hello,\nA"]
+
+    for button, state, left in [
+        ("Hand back to bot", "bot", ["Take over", "Resolve"]),
+        ("Resolve", "resolved", ["Take over"]),
+        ("Take over", "agent", ["Hand back to bot", "Resolve"]),
+    ]:
+        page.get_by_role("button", name=button).click()
+        expect(moves).to_have_text(left)
+        assert waiting_customer.transcript()["state"] == state
+
+
+def test_a_burst_of_messages_shows_each_once_and_follows_unless_scrolled_up(shop, page, waiting_customer):
+    page.goto(f"{shop.url}/console/conversations/{waiting_customer.id}")
+    texts = [f"Message {number}" for number in range(25)]
+    for text in texts:
+        shop.services.customer_says(waiting_customer.id, text, None)
+    shown = page.locator(".from-customer .bubble")
+    expect(shown).to_have_text([PERSON_BUTTON, *texts])
+    expect(shown.last).to_be_in_viewport()
+    page.set_viewport_size({"width": 375, "height": 500})
+    expect(shown.last).to_be_in_viewport()
+
+    shown.first.hover()
+    shop.services.customer_says(waiting_customer.id, "One more", None)
+    expect(shown.last).to_have_text("One more")
+    expect(shown.first).to_be_in_viewport()
+
+
+def test_a_failed_send_keeps_the_draft_and_the_page_catches_up(shop, page, waiting_customer):
+    page.goto(f"{shop.url}/console/conversations/{waiting_customer.id}")
+    draft = page.get_by_label("Reply")
+    draft.fill("a" * 8001)
+    draft.press("Enter")
+    expect(page.get_by_text(re.compile(r"Not sent.*8000 characters"))).to_be_visible()
+    expect(draft).to_have_value("a" * 8001)
+
+    page.context.set_offline(True)
+    draft.fill("Sorry for the wait.")
+    draft.press("Enter")
+    expect(page.get_by_text("Not sent. Deskhand cannot be reached.")).to_be_visible()
+    waiting_customer.say("Is anybody there?")
+    expect(page.get_by_text("this page may be out of date")).to_be_visible()
+
+    page.context.set_offline(False)
+    expect(page.get_by_role("log")).to_contain_text("Is anybody there?")
+    expect(page.get_by_text("this page may be out of date")).to_be_hidden()
+    draft.press("Enter")
+    wait_for(lambda: waiting_customer.transcript()["messages"][-1]["text"] == "Sorry for the wait.")
+    expect(page.get_by_text("Not sent.")).to_be_hidden()
