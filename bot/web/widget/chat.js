@@ -26,7 +26,9 @@ class Chat extends HTMLElement {
     if (CSS.supports("color", this.#options.color)) root.style.setProperty("--accent", this.#options.color);
     // From outside, typing here looks like typing on the page, and would set off its shortcuts.
     for (const type of ["keydown", "keypress", "keyup"]) root.addEventListener(type, (event) => event.stopPropagation());
-    root.onkeydown = (event) => event.key === "Escape" && !event.isComposing && this.close();
+    root.addEventListener("keydown", (event) => {
+      if (event.key === "Escape" && !event.isComposing) this.close();
+    });
     this.shadowRoot.append(root);
   }
 
@@ -148,7 +150,8 @@ class Chat extends HTMLElement {
   #render() {
     const { panel, scroller, log, typing, status, subtitle } = this.#ui;
     const { messages, unsent, state, sending, disconnected } = this.#conversation;
-    const following = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 60;
+    // Someone who has scrolled back from the latest message is left where they are.
+    const following = (log.lastChild?.offsetTop ?? 0) < scroller.scrollTop + scroller.clientHeight;
     const height = scroller.scrollHeight;
 
     if (this.#drawn.messages !== messages) log.replaceChildren();

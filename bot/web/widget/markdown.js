@@ -29,7 +29,7 @@ function markdown(text) {
     if (!marker && !words.trim()) {
       paragraph = null;
     } else if (!marker && paragraph) {
-      paragraph.append(" ", ...inline(words));
+      paragraph.append(el("br"), ...inline(words));
     } else {
       const depth = (marker ? Math.floor : Math.ceil)(indent.length / 4);
       items.splice(depth);

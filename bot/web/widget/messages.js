@@ -26,7 +26,7 @@ function sourceNode({ title, document, page, quote, url }) {
   const name = el("span.source", {}, el("b", {}, title || document), " ", el("small", {}, place));
   return el(
     "details",
-    {},
+    { ontoggle: ({ target }) => target.open && target.scrollIntoView({ block: "nearest" }) },
     el("summary", {}, icon("document"), el("span.unseen", {}, "Source: "), name, icon("down")),
     el("blockquote.plain", { dir: "auto" }, quote),
     url && link(url, "Open the source"),
