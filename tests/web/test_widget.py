@@ -202,6 +202,17 @@ def test_an_agents_reply_arrives_live_and_counts_as_unread(shop, chat):
     expect(chat.page.locator(".badge")).to_be_hidden()
 
 
+def test_two_tabs_share_one_conversation(chat):
+    other = Chat(chat.page.context.new_page())
+    other.page.goto(chat.page.url)
+    other.open()
+    other.hand_off()
+    chat.say("Anyone there?")
+    for tab in (chat, other):
+        expect(tab.messages).to_have_count(3)
+        expect(tab.messages.last).to_have_text("Anyone there?")
+
+
 def test_markup_from_people_stays_text(shop, chat):
     chat.hand_off()
     chat.say(MARKUP)

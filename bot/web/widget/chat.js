@@ -3,6 +3,7 @@
 const SCRIPT = document.currentScript;
 const PERSON = "Talk to a person";
 const PHONE = matchMedia("(max-width: 480px), (max-height: 480px)");
+const SUBTITLES = { waiting: "Passed to our team", agent: "Our team is here" };
 const STATUS = {
   waiting: "Waiting for a person. They will reply here.",
   agent: "You are talking to a person.",
@@ -165,7 +166,7 @@ class Chat extends HTMLElement {
     typing.hidden = !(sending && unanswered) || state === "waiting" || state === "agent";
     panel.dataset.state = disconnected ? "disconnected" : state;
     setText(status, disconnected ? "Connection lost. Reconnecting…" : (STATUS[state] ?? ""));
-    setText(subtitle, state === "agent" ? "Our team is here" : "You’re chatting with a bot");
+    setText(subtitle, SUBTITLES[state] ?? "You’re chatting with a bot");
     this.#renderLauncher();
 
     if (following && height !== scroller.scrollHeight) {
