@@ -7,3 +7,19 @@ class KnowledgeError(Exception):
 
 class UnreadableDocument(KnowledgeError):
     """The file is empty, damaged, encrypted or holds no text."""
+
+
+class UnsupportedDocument(KnowledgeError):
+    """The file's name or type is not one that can be read."""
+
+
+class DocumentTooLarge(KnowledgeError):
+    """The file is past the size limit."""
+
+
+class UnknownDocument(KnowledgeError):
+    """No document, or no version of it, has that id."""
+
+
+class LeaseLost(KnowledgeError):
+    """The version being ingested was deleted, or another worker has taken it over."""

@@ -79,14 +79,11 @@ def _reads_as_columns(lines: list[Line], gutter: float) -> bool:
     switches = sum((a[0].left < gutter) != (b[0].left < gutter) for a, b in pairwise(drawn))
     paired = len(left) + len(right) - len(lines)
     wordy = all(
-        median(map(len, side)) >= 4 or any(is_marker(words[0].text) for words in side)
-        for side in (left, right)
+        median(map(len, side)) >= 4 or any(is_marker(words[0].text) for words in side) for side in (left, right)
     )
     if switches <= 1 + min(len(left), len(right)) // 8:
         return wordy or paired < 0.8 * min(len(left), len(right))
-    flowing = all(
-        sum(words[0].text[0].islower() for words in side) >= len(side) / 2 for side in (left, right)
-    )
+    flowing = all(sum(words[0].text[0].islower() for words in side) >= len(side) / 2 for side in (left, right))
     return wordy and flowing and switches >= paired
 
 

@@ -33,9 +33,7 @@ def read_drawings(page: Any, view: Any) -> tuple[list[Box], list[tuple[Box, tupl
             strokes.append(box)
         else:
             if stroked.value:
-                strokes += [
-                    edge for edge in edges if min(edge.right - edge.left, edge.bottom - edge.top) < 0.1
-                ]
+                strokes += [edge for edge in edges if min(edge.right - edge.left, edge.bottom - edge.top) < 0.1]
             if filled.value and raw.FPDFPageObj_GetFillColor(path, *colour):
                 fills.append((box, tuple(channel.value for channel in colour[:3])))
     return strokes, fills, dots

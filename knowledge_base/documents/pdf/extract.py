@@ -26,8 +26,7 @@ def extract(content: bytes) -> tuple[list[Page], Outline]:
         with _PDFIUM, closing(pdfium.PdfDocument(content)) as document:
             if len(document) > MAX_PAGES:
                 raise UnreadableDocument(
-                    f"The PDF has {len(document):,} pages, and the limit is {MAX_PAGES:,}. "
-                    "Split it into smaller files."
+                    f"The PDF has {len(document):,} pages, and the limit is {MAX_PAGES:,}. Split it into smaller files."
                 )
             pages = [_read_page(document, index) for index in range(len(document))]
             outline = _read_outline(document)

@@ -71,9 +71,7 @@ def _signatures(line: Line, page: Page, body_size: float) -> list[object]:
         for number in re.finditer(r"\b\d{1,4}\b", text):
             offset = int(number[0]) - page.number
             alone = any([word.text for word in span] == [number[0]] for span in line.spans)
-            signatures.append(
-                (height, offset, "" if alone else text[: number.start()] + text[number.end() :])
-            )
+            signatures.append((height, offset, "" if alone else text[: number.start()] + text[number.end() :]))
     return signatures
 
 
@@ -100,15 +98,9 @@ def drop_contents(columns: list[list[Line]]) -> list[list[Line]]:
         found = max(offsets.values(), default=0)
         titled = first > 0 and letters_of(lines[first - 1].text) in _CONTENTS_TITLES
         leaders = all(_LEADER.search(lines[index].text) for index, _, _ in run)
-        if found >= max(3, len(run) / 2) or (
-            titled and len(run) > 1 and (leaders or offsets.total() >= len(run) / 2)
-        ):
+        if found >= max(3, len(run) / 2) or (titled and len(run) > 1 and (leaders or offsets.total() >= len(run) / 2)):
             dropped.update(lines[first - titled : last + 1])
-    return [
-        kept
-        for column in columns
-        if (kept := [_without_leaders(line) for line in column if line not in dropped])
-    ]
+    return [kept for column in columns if (kept := [_without_leaders(line) for line in column if line not in dropped])]
 
 
 def _without_leaders(line: Line) -> Line:
@@ -135,11 +127,7 @@ def _entry_runs(lines: list[Line]) -> list[list[tuple[int, str, int]]]:
     for before, entry in pairwise(entries):
         # A wrapped title or the name of a part may come between two entries; a sentence may not.
         between = lines[before[0] + 1 : entry[0]]
-        if (
-            entry[2] < before[2]
-            or len(between) > 2
-            or any(line.table or line.text[-1] == "." for line in between)
-        ):
+        if entry[2] < before[2] or len(between) > 2 or any(line.table or line.text[-1] == "." for line in between):
             runs.append([])
         runs[-1].append(entry)
     return runs

@@ -51,20 +51,14 @@ def _join(pieces: list[Rule]) -> list[Rule]:
     extents = defaultdict(list)
     for position, start, end in pieces:
         extents[positions[bisect(positions, position) - 1]].append((start, end))
-    joined = [
-        Rule(position, *extent) for position in extents for extent in merge_extents(extents[position], TOUCH)
-    ]
+    joined = [Rule(position, *extent) for position in extents for extent in merge_extents(extents[position], TOUCH)]
     return [rule for rule in joined if rule.end - rule.start > 8]
 
 
 def _grids(strokes: list[Box]) -> list[tuple[list[Rule], list[Rule]]]:
     """Each group of horizontal and vertical rules that touch."""
-    across = _join(
-        [Rule(top, left, right) for left, top, right, bottom in strokes if right - left > bottom - top]
-    )
-    down = _join(
-        [Rule(left, top, bottom) for left, top, right, bottom in strokes if right - left < bottom - top]
-    )
+    across = _join([Rule(top, left, right) for left, top, right, bottom in strokes if right - left > bottom - top])
+    down = _join([Rule(left, top, bottom) for left, top, right, bottom in strokes if right - left < bottom - top])
     grids: list[tuple[list[Rule], set[Rule]]] = []
     for rule in across:
         rules, met = (

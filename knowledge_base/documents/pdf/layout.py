@@ -121,9 +121,7 @@ def lines_of(words: Iterable[Word]) -> list[Line]:
     groups: list[list[Word]] = []
     anchor = None
     for word in sorted(words, key=lambda word: word.baseline):
-        if anchor and word.baseline - anchor.baseline <= 0.45 * min(
-            max(word.size, anchor.size), 2 * word.size
-        ):
+        if anchor and word.baseline - anchor.baseline <= 0.45 * min(max(word.size, anchor.size), 2 * word.size):
             groups[-1].append(word)
             anchor = word if word.size > anchor.size else anchor
         else:

@@ -22,9 +22,7 @@ class Paragraph:
 
 def gather_paragraphs(columns: list[list[Line]]) -> list[Paragraph]:
     spacing = _line_spacing(columns)
-    body_size = usual_size(
-        word for lines in columns for line in lines if not line.table for word in line.words
-    )
+    body_size = usual_size(word for lines in columns for line in lines if not line.table for word in line.words)
     page_left = min((line.left for lines in columns for line in lines), default=0)
     paragraphs: list[Paragraph] = []
     for lines in columns:

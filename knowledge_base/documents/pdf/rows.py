@@ -35,9 +35,7 @@ def row_blocks(table: Table, pages: list[Page], joiner: Joiner) -> list[Block]:
         blocks.append(_row_block([], rows[0], joiner))  # A title across the table.
         rows = rows[1:]
     columns: list[str] = []
-    if len(rows) > 1 and (
-        table.repeats_header or _looks_like_header(rows, pages) or _reads_like_header(rows)
-    ):
+    if len(rows) > 1 and (table.repeats_header or _looks_like_header(rows, pages) or _reads_like_header(rows)):
         # A header cell merged down into the next row shows that the header has two tiers.
         tiers = 2 if len(rows) > 2 and rows[0][0] is rows[1][0] else 1
         columns = [
@@ -61,9 +59,7 @@ def _looks_like_header(rows: list[Row], pages: list[Page]) -> bool:
     looks = []
     for row in rows[:3]:
         word = _distinct(row)[-1][0]
-        shade = [
-            colour for box, colour in pages[word.page - 1].fills if box.holds(word) and min(colour) < 255
-        ]
+        shade = [colour for box, colour in pages[word.page - 1].fills if box.holds(word) and min(colour) < 255]
         looks.append((all(word.bold for word in _distinct(row)[-1]), shade[-1:]))
     (bold, shade), rest = looks[0], looks[1:]
     if bold and not any(look[0] for look in rest):
@@ -110,9 +106,7 @@ def _punctuate(cell: list[Word]) -> list[Word]:
     words: list[Word] = []
     after_title = False
     for line in lines_of(cell):
-        is_item = (
-            len(line.words) > 1 and bool(BULLET.fullmatch(line.words[0].text)) and line.text[0] not in "-–—"
-        )
+        is_item = len(line.words) > 1 and bool(BULLET.fullmatch(line.words[0].text)) and line.text[0] not in "-–—"
         is_titled = after_title and not line.bold and line.text[0].isupper()
         if words and (is_item or is_titled) and not SENTENCE_END.search(words[-1].text):
             words[-1] = replace(words[-1], text=words[-1].text.rstrip(",;") + (":" if is_titled else ";"))

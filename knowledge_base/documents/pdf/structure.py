@@ -38,9 +38,7 @@ def to_blocks(paragraphs: list[Paragraph], pages: list[Page], outline: Outline) 
             indents.append(paragraph.indent)
             number = NUMBER.fullmatch(paragraph.marker)
             text, links = joiner.join(words[1:])
-            blocks.append(
-                Block("item", text, first.page, len(indents), f"{number[1]}." if number else "-", links)
-            )
+            blocks.append(Block("item", text, first.page, len(indents), f"{number[1]}." if number else "-", links))
         elif any(character.isalnum() for character in text):
             indents = [indent for indent in indents if indent < paragraph.indent - 1]
             blocks.append(Block("paragraph", text, first.page, links=links))
@@ -48,12 +46,8 @@ def to_blocks(paragraphs: list[Paragraph], pages: list[Page], outline: Outline) 
     # Sideways text has no place in the reading order; it follows its page.
     for page in pages:
         if page.sideways:
-            place = next(
-                (i for i, block in enumerate(blocks) if (block.page or 0) > page.number), len(blocks)
-            )
-            blocks.insert(
-                place, Block("paragraph", " ".join(word.text for word in page.sideways), page.number)
-            )
+            place = next((i for i, block in enumerate(blocks) if (block.page or 0) > page.number), len(blocks))
+            blocks.insert(place, Block("paragraph", " ".join(word.text for word in page.sideways), page.number))
     return blocks
 
 
@@ -74,9 +68,7 @@ def _join_tables(paragraphs: list[Paragraph], pages: list[Page]) -> list[Paragra
 def _body_size(paragraphs: list[Paragraph]) -> float:
     """The size of the prose. Tables count only where there is none, since they are often set smaller."""
     prose = [p for p in paragraphs if not p.lines[0].table and p.lines[-1].text.endswith(".")]
-    return usual_size(
-        word for paragraph in prose or paragraphs for line in paragraph.lines for word in line.words
-    )
+    return usual_size(word for paragraph in prose or paragraphs for line in paragraph.lines for word in line.words)
 
 
 def _is_heading(paragraph: Paragraph, text: str, body_size: float) -> bool:
@@ -89,16 +81,12 @@ def _is_heading(paragraph: Paragraph, text: str, body_size: float) -> bool:
         return False
     if text.endswith((".", ",", ";")):
         return scale >= 1.4 and len(paragraph.lines) == 1
-    return scale >= 1.15 or (
-        scale >= 0.95 and len(paragraph.lines) <= 2 and all(line.bold for line in paragraph.lines)
-    )
+    return scale >= 1.15 or (scale >= 0.95 and len(paragraph.lines) <= 2 and all(line.bold for line in paragraph.lines))
 
 
 def _rank_headings(blocks: list[Block], styles: dict[int, Style], outline: Outline) -> None:
     """The outline's level where it has one; otherwise one below the next greater style."""
-    listed = {
-        index: outline.get((blocks[index].page or 0, letters_of(blocks[index].text))) for index in styles
-    }
+    listed = {index: outline.get((blocks[index].page or 0, letters_of(blocks[index].text))) for index in styles}
     levels = {styles[index]: level for index, level in listed.items() if level}
     level = 0
     for style in sorted(set(styles.values()), reverse=True):

@@ -17,9 +17,7 @@ def find_aligned_tables(columns: list[list[Line]]) -> list[list[Line]]:
             continued = folded[-1][-1].table if folded and not done else None
             end, table = _aligned_table(lines, index, continued, following)
             done.append(
-                Line([word for line in lines[index:end] for word in line.words], table)
-                if table
-                else lines[index]
+                Line([word for line in lines[index:end] for word in line.words], table) if table else lines[index]
             )
             index = end if table else index + 1
         folded.append(done)
@@ -35,9 +33,7 @@ def _split_at_tab_stops(lines: list[Line]) -> None:
             firsts = {id(span[0]) for span in line.spans}
             for below in lines[index + 1 : index + 4] if len(line.spans) > 1 and line.bold else []:
                 firsts |= {id(b) for a, b in pairwise(line.words) if _straddle_gutter(a, b, below)}
-            cuts = [
-                i for i, word in enumerate(line.words) if id(word) in firsts or round(word.left, 1) in near
-            ]
+            cuts = [i for i, word in enumerate(line.words) if id(word) in firsts or round(word.left, 1) in near]
             line.spans = [line.words[start:end] for start, end in pairwise([*cuts, len(line.words)])]
 
 
@@ -144,14 +140,8 @@ def _split_rows(spans: list[list[Word]], extents: Extents) -> list[Row]:
     previous = len(extents)
     for column, span in placed:
         word, above = span[0], rows[-1][column][-1] if rows and rows[-1][column] else None
-        wraps = (
-            above is not None and above.bold == word.bold and word.baseline - above.baseline < 1.6 * word.size
-        )
-        if (
-            not rows
-            or (column < previous and not (column and wraps))
-            or (column == previous == 0 and not wraps)
-        ):
+        wraps = above is not None and above.bold == word.bold and word.baseline - above.baseline < 1.6 * word.size
+        if not rows or (column < previous and not (column and wraps)) or (column == previous == 0 and not wraps):
             rows.append([[] for _ in extents])
         rows[-1][column] += span
         previous = column

@@ -58,11 +58,7 @@ def _bare(text: str) -> str:
 
 
 def _is_broken(before: Word, word: Word) -> bool:
-    return (
-        before.text[-1] == "-"
-        and len(before.text) > 1
-        and abs(word.baseline - before.baseline) > word.size / 2
-    )
+    return before.text[-1] == "-" and len(before.text) > 1 and abs(word.baseline - before.baseline) > word.size / 2
 
 
 def _is_attached(before: Word, word: Word) -> bool:

@@ -51,9 +51,7 @@ def _split_unspaced(handle: Any, word: re.Match[str]) -> list[re.Match[str]]:
     cuts.update(i for i, gap in enumerate(gaps, start) if gap > widest and _WORD_EDGE.match(text, i - 1))
     if not cuts or _pose(handle, start)[0]:
         return [word]
-    return [
-        part for ends in pairwise([start, *sorted(cuts), word.end()]) for part in _WORD.finditer(text, *ends)
-    ]
+    return [part for ends in pairwise([start, *sorted(cuts), word.end()]) for part in _WORD.finditer(text, *ends)]
 
 
 def _pose(handle: Any, index: int) -> tuple[int, float]:
@@ -91,9 +89,7 @@ def read_words(
         edges = [view.a * across + view.c * up + view.e for across, up in corners]
         baseline = view.on_point(x.value, y.value)[1]
         starts_line = (
-            not words
-            or abs(baseline - words[-1].baseline) > size / 2
-            or min(edges) > words[-1].right + 2 * size
+            not words or abs(baseline - words[-1].baseline) > size / 2 or min(edges) > words[-1].right + 2 * size
         )
         text = "•" if starts_line and _is_symbol_bullet(match[0], font.value) else _clean(match[0])
         if not text or turn % 90:
@@ -119,9 +115,7 @@ def _raise_digits(handle: Any, match: re.Match[str], view: Any, base: Word) -> s
     # A word that starts with its mark takes the mark's baseline, so its last glyph is the better guide.
     ground = baselines[-1] if match[0][0].isdigit() and baselines[-1] > base.baseline else base.baseline
     glyphs = zip(match[0], baselines, strict=True)
-    return _clean(
-        "".join(c.translate(_SUPERSCRIPTS) if ground - y > 0.2 * base.size else c for c, y in glyphs)
-    )
+    return _clean("".join(c.translate(_SUPERSCRIPTS) if ground - y > 0.2 * base.size else c for c, y in glyphs))
 
 
 def _is_symbol_bullet(text: str, font: bytes) -> bool:

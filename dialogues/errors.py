@@ -1,0 +1,17 @@
+"""What can go wrong in a conversation."""
+
+
+class DialogueError(Exception):
+    """The root of this package's errors."""
+
+
+class UnknownConversation(DialogueError):
+    """No conversation has that id."""
+
+
+class InvalidTransition(DialogueError):
+    """The state table has no such move from the conversation's state."""
+
+
+class ConversationChanged(DialogueError):
+    """Someone else wrote to the conversation first, so this work is out of date."""

@@ -1,0 +1,63 @@
+"""The queue of conversations, as staff see it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Engine, Select, func, select
+
+from dialogues.errors import UnknownConversation
+from dialogues.states import State
+from dialogues.tables import conversations, messages, transitions
+
+URGENT = "urgent"
+"""A handoff whose reason starts with this goes to the front of the queue."""
+
+
+@dataclass(frozen=True)
+class Ticket:
+    id: str
+    channel: str
+    state: State
+    state_since: float
+    last_text: str
+    """The customer's latest message."""
+    reason: str | None
+    """Why the bot last handed it off."""
+
+    @property
+    def urgent(self) -> bool:
+        return (self.reason or "").startswith(URGENT)
+
+
+_OWN_MESSAGES = (messages.c.conversation_id == conversations.c.id, messages.c.role == "customer")
+_LAST_TEXT = select(messages.c.text).where(*_OWN_MESSAGES).order_by(messages.c.seq.desc()).limit(1).scalar_subquery()
+_HANDOFFS = (transitions.c.conversation_id == conversations.c.id, transitions.c.state == "waiting")
+_REASON = select(transitions.c.reason).where(*_HANDOFFS).order_by(transitions.c.id.desc()).limit(1).scalar_subquery()
+_TICKETS: Select[Any] = select(
+    *conversations.c["id", "channel", "state", "state_since"], func.coalesce(_LAST_TEXT, ""), _REASON
+)
+
+
+class Inbox:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def page(self, state: State, limit: int, offset: int = 0) -> list[Ticket]:
+        """Those waiting come urgent first, then longest wait first; others, newest first."""
+        since = conversations.c.state_since
+        order = (_REASON.startswith(URGENT).desc(), since) if state == "waiting" else (since.desc(),)
+        query = _TICKETS.where(conversations.c.state == state, conversations.c.last_seq > 0).order_by(*order)
+        with self._engine.connect() as connection:
+            return [Ticket(*row) for row in connection.execute(query.limit(limit).offset(offset))]
+
+    def get(self, conversation_id: str) -> Ticket:
+        with self._engine.connect() as connection:
+            row = connection.execute(_TICKETS.where(conversations.c.id == conversation_id)).first()
+        if row is None:
+            raise UnknownConversation("No conversation has that id.")
+        return Ticket(*row)
+
+    def count(self, state: State) -> int:
+        query = select(func.count()).where(conversations.c.state == state, conversations.c.last_seq > 0)
+        with self._engine.connect() as connection:
+            return connection.execute(query).scalar_one()

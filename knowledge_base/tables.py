@@ -1,0 +1,66 @@
+"""The knowledge base's tables. Times are seconds since the epoch."""
+
+from sqlalchemy import JSON, Column, Double, ForeignKey, Integer, LargeBinary, MetaData, String, Table, Text
+
+metadata = MetaData()
+
+documents = Table(
+    "documents",
+    metadata,
+    Column("id", String(32), primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    # Neither is a foreign key, which would make a cycle.
+    Column("latest_version_id", Integer),
+    Column("live_version_id", Integer, index=True),
+)
+
+# A version is also the row of work that ingests it. Ids are never reused, as indexes remember them.
+versions = Table(
+    "document_versions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("document_id", ForeignKey("documents.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("size", Integer, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("status", String(16), nullable=False, index=True),
+    Column("error", Text),
+    Column("attempts", Integer, nullable=False, default=0),
+    Column("lease_holder", String(32)),
+    Column("lease_until", Double, nullable=False, default=0),
+    sqlite_autoincrement=True,
+)
+
+# Apart from its version, as SQLite rewrites a whole row to renew a lease.
+files = Table(
+    "document_files",
+    metadata,
+    Column("version_id", ForeignKey("document_versions.id", ondelete="CASCADE"), primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+)
+
+sections = Table(
+    "sections",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("version_id", ForeignKey("document_versions.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("headings", JSON, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("units", JSON, nullable=False),
+    Column("links", JSON, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+passages = Table(
+    "passages",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("section_id", ForeignKey("sections.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("first_unit", Integer, nullable=False),
+    Column("stop_unit", Integer, nullable=False),
+    Column("model", String(64), nullable=False),
+    Column("vector", LargeBinary, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# One row, raised by every change to what can be said.
+revision = Table("knowledge_revision", metadata, Column("number", Integer, nullable=False))
