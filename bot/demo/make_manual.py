@@ -36,9 +36,7 @@ WARNING = ParagraphStyle(
 )
 HEADINGS = {
     "h1": ParagraphStyle("h1", BOLD, fontSize=23, leading=28, spaceAfter=10),
-    "h2": ParagraphStyle(
-        "h2", BOLD, fontSize=13, leading=17, spaceBefore=13, spaceAfter=4, keepWithNext=True
-    ),
+    "h2": ParagraphStyle("h2", BOLD, fontSize=13, leading=17, spaceBefore=13, spaceAfter=4, keepWithNext=True),
 }
 CONTENTS = [
     ParagraphStyle("chapter", BOLD, spaceBefore=6, leading=14),
@@ -64,9 +62,7 @@ def make_manual(target: Path) -> None:
     ]
     # The page's frame adds 6 points of padding. `invariant` leaves the date out, so the bytes repeat.
     margins = {"leftMargin": MARGIN - 6, "rightMargin": MARGIN - 6, "topMargin": 74, "bottomMargin": 62}
-    manual = Manual(
-        str(target), pagesize=A4, title=TITLE, author="Tarnwell Cycles", invariant=True, **margins
-    )
+    manual = Manual(str(target), pagesize=A4, title=TITLE, author="Tarnwell Cycles", invariant=True, **margins)
     manual.multiBuild(story, onFirstPage=_cover, onLaterPages=_header_and_footer)
 
 

@@ -113,9 +113,7 @@ def test_short_lines_stay_apart():
 )
 def test_a_hyphen_at_the_end_of_a_line(head, tail, joined):
     page = lines(f"If you have bought any of our add-ons, please ask about the {head}", f"{tail} terms.")
-    assert texts(drawn(page)) == [
-        f"If you have bought any of our add-ons, please ask about the {joined} terms."
-    ]
+    assert texts(drawn(page)) == [f"If you have bought any of our add-ons, please ask about the {joined} terms."]
 
 
 def test_lists_have_markers_and_depth():
@@ -159,9 +157,7 @@ def test_ligatures_are_expanded_and_icons_dropped():
     font = TTFont("Icons", "Vera.ttf")
     font.face.charToGlyph[0xE713] = font.face.charToGlyph[ord("#")]
     pdfmetrics.registerFont(font)
-    assert texts(drawn([(72, 700, "Open \ue713 to ﬁnd the ﬂash.", 10, "Icons")])) == [
-        "Open to find the flash."
-    ]
+    assert texts(drawn([(72, 700, "Open \ue713 to ﬁnd the ﬂash.", 10, "Icons")])) == ["Open to find the flash."]
 
 
 def test_a_footnote_mark_does_not_change_a_number():
@@ -184,10 +180,7 @@ def test_running_lines_go_and_a_repeated_sentence_stays():
 
 
 def test_short_documents_lose_only_page_numbers_and_repeats():
-    pages = [
-        [(72, 810, "Call 0113 496 0000"), (72, 700, f"Fact {n}."), (290, 30, f"Page {n} of 2")]
-        for n in (1, 2)
-    ]
+    pages = [[(72, 810, "Call 0113 496 0000"), (72, 700, f"Fact {n}."), (290, 30, f"Page {n} of 2")] for n in (1, 2)]
     assert texts(drawn(pages[0])) == ["Call 0113 496 0000", "Fact 1."]
     assert texts(drawn(*pages)) == ["Call 0113 496 0000", "Fact 1.", "Fact 2."]
 
@@ -243,9 +236,7 @@ def test_two_columns_are_read_in_order(line_by_line):
 
 
 def test_a_table_below_columns_stays_a_table():
-    left, right = (
-        [f"and so the {side} column runs on to line {n}" for n in range(8)] for side in ("left", "right")
-    )
+    left, right = ([f"and so the {side} column runs on to line {n}" for n in range(8)] for side in ("left", "right"))
     table = [(72, 580, "Colour"), (310, 580, "Black"), (72, 562, "Weight"), (310, 562, "2 kg")]
     page = lines(*left) + lines(*right, x=310) + table
     assert texts(drawn(page)) == [" ".join(left + right), "Colour: Black", "Weight: 2 kg"]
@@ -257,9 +248,7 @@ def test_a_table_below_columns_stays_a_table():
 @pytest.mark.parametrize("count", [38, 150])
 def test_column_names_carry_over_page_breaks(rules, header, repeat, count):
     rows = [[f"X{n}", f"{n} years"] for n in range(count)]
-    blocks = read_pdf(
-        typeset(platypus.Table([["Model", "Warranty"], *rows], style=rules + header, repeatRows=repeat))
-    )
+    blocks = read_pdf(typeset(platypus.Table([["Model", "Warranty"], *rows], style=rules + header, repeatRows=repeat)))
     assert [block.text for block in blocks] == [f"Model: {model}; Warranty: {time}" for model, time in rows]
     assert {block.kind for block in blocks} == {"row"}
     assert blocks[0].page == 1 < blocks[-1].page
@@ -352,9 +341,7 @@ def test_files_can_be_read_at_the_same_time():
         assert list(pool.map(texts, [content] * 8)) == [[PROSE] * 20] * 8
 
 
-@pytest.mark.parametrize(
-    "content", [b"", b"Dear customer", drawn(lines("Hello."))[:300]], ids=["empty", "text", "cut"]
-)
+@pytest.mark.parametrize("content", [b"", b"Dear customer", drawn(lines("Hello."))[:300]], ids=["empty", "text", "cut"])
 def test_a_damaged_file_is_refused(content):
     with pytest.raises(UnreadableDocument, match=r"damaged.*Export it again"):
         read_pdf(content)

@@ -43,9 +43,7 @@ def drop(page, paths):
     dragged = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
     browser = page.context.new_cdp_session(page)
     for step in ("dragEnter", "dragOver", "drop"):
-        browser.send(
-            "Input.dispatchDragEvent", {"type": step, "x": place["x"], "y": place["y"], "data": dragged}
-        )
+        browser.send("Input.dispatchDragEvent", {"type": step, "x": place["x"], "y": place["y"], "data": dragged})
 
 
 def row(page, name):

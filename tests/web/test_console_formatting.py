@@ -34,8 +34,6 @@ def test_an_image_is_never_loaded():
     assert "<img" not in markdown("![a pixel](https://example.com/pixel.png)")
 
 
-@pytest.mark.parametrize(
-    ("seconds", "words"), [(-5, "<1 min"), (130, "2 min"), (3700, "1 h"), (3 * 86_400, "3 days")]
-)
+@pytest.mark.parametrize(("seconds", "words"), [(-5, "<1 min"), (130, "2 min"), (3700, "1 h"), (3 * 86_400, "3 days")])
 def test_waiting_times(seconds, words):
     assert elapsed(time.time() - seconds) == words

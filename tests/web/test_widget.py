@@ -324,9 +324,7 @@ def test_a_forgotten_token_starts_a_fresh_conversation(chat):
 def test_enter_sends_nothing_while_an_input_method_is_composing(chat):
     keyboard = chat.page.context.new_cdp_session(chat.page)
     keyboard.send("Input.imeSetComposition", {"text": "にほん", "selectionStart": 3, "selectionEnd": 3})
-    keyboard.send(
-        "Input.dispatchKeyEvent", {"type": "rawKeyDown", "key": "Enter", "windowsVirtualKeyCode": 13}
-    )
+    keyboard.send("Input.dispatchKeyEvent", {"type": "rawKeyDown", "key": "Enter", "windowsVirtualKeyCode": 13})
     keyboard.send("Input.insertText", {"text": "日本"})
     # Safari's order: the composition ends, and then its Enter arrives.
     chat.input.dispatch_event("keydown", {"key": "Enter", "keyCode": 229})

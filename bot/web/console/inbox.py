@@ -56,8 +56,6 @@ def _conversation(app: Services, conversation_id: str, after: int) -> dict[str, 
     messages = app.conversations.messages(conversation_id, after)
     return {
         "ticket": ticket,
-        "buttons": {
-            event: label for event, label in BUTTONS.items() if ticket.state in TRANSITIONS[event][0]
-        },
+        "buttons": {event: label for event, label in BUTTONS.items() if ticket.state in TRANSITIONS[event][0]},
         "messages": [(each, each.reply and Reply.model_validate(each.reply)) for each in messages],
     }

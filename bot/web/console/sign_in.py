@@ -25,9 +25,7 @@ def setup_form(app: App, token: str = "") -> Response:
 
 
 @router.post("/setup")
-def set_up(
-    request: Request, app: App, token: Field = "", email: Field = "", password: Field = ""
-) -> Response:
+def set_up(request: Request, app: App, token: Field = "", email: Field = "", password: Field = "") -> Response:
     try:
         rate_limits.count(request, rate_limits.SIGN_INS)
         return _signed_in(request, app.accounts.create_admin(token, email, password))
@@ -35,9 +33,7 @@ def set_up(
         return _dead_link(error)
     except (Refused, TooManyRequests) as error:
         status = status_of(error)
-        return render(
-            "setup.html", status, token=token, shortest=SHORTEST_PASSWORD, email=email, problem=error
-        )
+        return render("setup.html", status, token=token, shortest=SHORTEST_PASSWORD, email=email, problem=error)
 
 
 @router.get("/sign-in")

@@ -37,7 +37,5 @@ async def widget_script(
     if TAG in if_none_match:
         return Response(status_code=304, headers=headers)
     if ACCEPTS_GZIP.search(accept_encoding):
-        return Response(
-            GZIPPED, headers={**headers, "Content-Encoding": "gzip"}, media_type="text/javascript"
-        )
+        return Response(GZIPPED, headers={**headers, "Content-Encoding": "gzip"}, media_type="text/javascript")
     return Response(SCRIPT, headers=headers, media_type="text/javascript")

@@ -1,0 +1,24 @@
+"""The `deskhand` command. Each command imports what it needs when it runs, so that --help is quick."""
+
+import sys
+
+import typer
+
+from bot.cli import add, chat, serve
+from bot.errors import DESKHAND_ERRORS
+
+app = typer.Typer(
+    help="A customer-service chatbot that answers from your documents.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (serve.serve, serve.demo, add.add, chat.chat):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app()
+    except DESKHAND_ERRORS as error:
+        sys.exit(f"Error: {error}")

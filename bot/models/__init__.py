@@ -1,0 +1,1 @@
+"""Download, prepare and run the networks. Only `preparation` and `training` import torch."""

@@ -1,0 +1,73 @@
+"""The pretrained networks, each wrapped to give exactly what the server needs.
+
+None takes an attention mask: the server never pads.
+"""
+
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from transformers import AutoModel, AutoModelForSequenceClassification, T5ForConditionalGeneration
+
+from bot.reader.features import MIXED_LAYERS, STATE_LIMIT
+
+# T5's ids for the first token of: yes, Yes, no, No, unanswerable, unknown.
+VERDICT_TOKENS = [4273, 2163, 150, 465, 73, 7752]
+
+
+class Embedding(nn.Module):
+    def __init__(self, checkpoint: Path) -> None:
+        super().__init__()
+        self.model = AutoModel.from_pretrained(checkpoint, attn_implementation="eager")
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return functional.normalize(self.model(input_ids=ids).last_hidden_state.mean(1), dim=-1)
+
+
+class Reranking(nn.Module):
+    def __init__(self, checkpoint: Path) -> None:
+        super().__init__()
+        self.model = AutoModelForSequenceClassification.from_pretrained(checkpoint, attn_implementation="eager")
+
+    def forward(self, ids: Tensor, segments: Tensor) -> Tensor:
+        return self.model(input_ids=ids, token_type_ids=segments).logits[:, 0]
+
+
+class ReaderEncoding(nn.Module):
+    """The locked T5: its encoder, and one step of its decoder to see where it would begin to answer."""
+
+    def __init__(self, checkpoint: Path) -> None:
+        super().__init__()
+        self.model = T5ForConditionalGeneration.from_pretrained(checkpoint, attn_implementation="eager")
+
+    def forward(self, ids: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Returns the fields of `Encoded`."""
+        encoded = self.model.encoder(input_ids=ids, output_hidden_states=True)
+        decoded = self.model.decoder(
+            input_ids=torch.zeros_like(ids[:, :1]),
+            encoder_hidden_states=encoded.last_hidden_state,
+            output_attentions=True,
+            use_cache=False,
+        )
+        first_word = self.model.lm_head(decoded.last_hidden_state).log_softmax(-1)[0, 0]
+        attention = torch.cat(decoded.cross_attentions, 1)[0, :, 0].T
+        pointers = torch.cat([attention.sqrt(), _unit_range(first_word[ids[0]])[:, None]], -1)
+        verdicts = _unit_range(torch.cat([first_word[VERDICT_TOKENS], first_word.max()[None]]))
+        summary = torch.cat([_standardised(decoded.last_hidden_state[0, 0]), verdicts])
+        layers = [self._layer(encoded.hidden_states, number)[0] for number in MIXED_LAYERS]
+        return torch.stack(layers, 1), pointers, summary
+
+    def _layer(self, states: tuple[Tensor, ...], number: int) -> Tensor:
+        # T5's raw states have huge outliers, which the next block's own norm has learned to tame.
+        blocks = self.model.encoder.block
+        tamed = blocks[number].layer[0].layer_norm(states[number]) if number < len(blocks) else states[number]
+        return _standardised(tamed)
+
+
+def _standardised(states: Tensor) -> Tensor:
+    return functional.layer_norm(states, states.shape[-1:]).clamp(-STATE_LIMIT, STATE_LIMIT)
+
+
+def _unit_range(log_probability: Tensor) -> Tensor:
+    return 1 + log_probability.clamp(min=-12) / 12

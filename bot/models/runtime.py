@@ -1,0 +1,86 @@
+"""Runs the prepared networks with ONNX Runtime."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+from bot.models import specs
+from bot.reader.reader import Reader
+
+# Past this a text is not a passage or a question any more, and cost grows with length.
+LONGEST_TEXT = 256
+BATCH_TOKENS = 512
+
+
+def open_graph(folder: Path, threads: int = 0) -> onnxruntime.InferenceSession:
+    """`threads` of 0 means one for each core."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    # An idle thread that spins takes the core from the next model, or from the web server.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(folder / specs.GRAPH_FILE, options, ["CPUExecutionProvider"])
+
+
+def open_tokenizer(folder: Path) -> Tokenizer:
+    tokenizer = Tokenizer.from_file(str(folder / specs.TOKENIZER_FILE))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    # A customer who types "</s>" or "[SEP]" has typed text, not a control token.
+    tokenizer.encode_special_tokens = True
+    return tokenizer
+
+
+class Embedder:
+    """Texts to unit vectors."""
+
+    tag = specs.EMBEDDER.tag
+    dimensions = 768
+
+    def __init__(self, cache: Path, threads: int = 0) -> None:
+        self._graph = open_graph(cache / self.tag, threads)
+        self._tokenizer = open_tokenizer(cache / self.tag)
+        self._tokenizer.enable_truncation(LONGEST_TEXT)
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        ids = [self._tokenizer.encode(text).ids for text in texts]
+        by_length = defaultdict(list)  # Texts of one length share a batch, so nothing is padded.
+        for position, each in enumerate(ids):
+            by_length[len(each)].append(position)
+        vectors = np.empty((len(texts), self.dimensions), np.float32)
+        for length, positions in by_length.items():
+            size = BATCH_TOKENS // length
+            for batch in (positions[at : at + size] for at in range(0, len(positions), size)):
+                vectors[batch] = self._graph.run(None, {"ids": np.array([ids[at] for at in batch])})[0]
+        return vectors
+
+
+class Reranker:
+    """Scores a passage against a question by reading both together."""
+
+    def __init__(self, cache: Path) -> None:
+        self._graph = open_graph(cache / specs.RERANKER.tag)
+        self._tokenizer = open_tokenizer(cache / specs.RERANKER.tag)
+        self._tokenizer.enable_truncation(LONGEST_TEXT)
+
+    def score(self, question: str, passage: str) -> float:
+        pair = self._tokenizer.encode(question, passage)
+        inputs = {"ids": np.array([pair.ids]), "segments": np.array([pair.type_ids])}
+        return float(self._graph.run(None, inputs)[0][0])
+
+
+@dataclass(frozen=True)
+class Models:
+    embedder: Embedder
+    reranker: Reranker
+    reader: Reader
+
+    @classmethod
+    def load(cls, cache: Path) -> "Models":
+        encoder = cache / specs.READER_ENCODER.tag
+        reader = Reader(open_tokenizer(encoder), open_graph(encoder), open_graph(cache / specs.READER_HEAD.tag))
+        return cls(Embedder(cache), Reranker(cache), reader)

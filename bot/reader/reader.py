@@ -1,0 +1,30 @@
+"""Runs the reader's two networks over a passage."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from onnxruntime import InferenceSession
+from tokenizers import Tokenizer
+
+from bot.reader.decoding import Reading, decode
+from bot.reader.features import Encoded, Window, Windowing
+from dialogues.utterance import Utterance
+
+NOTHING_TO_READ = Reading("unknown", 0, 0, {"span": 0, "yes": 0, "no": 0, "unknown": 1}, np.empty((0, 3)))
+
+
+class Reader:
+    def __init__(self, tokenizer: Tokenizer, encoder: InferenceSession, head: InferenceSession) -> None:
+        self._windowing, self._encoder, self._head = Windowing(tokenizer), encoder, head
+
+    def read(self, passage: str, question: str, history: Sequence[Utterance]) -> Reading:
+        """A long passage is read in overlapping windows, and the one surest of an answer speaks."""
+        windows = self._windowing.windows(passage, question, history)
+        readings = (self._read(passage, window) for window in windows if len(window.offsets))
+        return min(readings, key=lambda reading: reading.chances["unknown"], default=NOTHING_TO_READ)
+
+    def _read(self, passage: str, window: Window) -> Reading:
+        encoded = Encoded(*self._encoder.run(None, {"ids": window.ids[None]}))
+        inputs = {**encoded._asdict(), "flags": window.flags}
+        spans, verdicts = self._head.run(None, {name: array[None] for name, array in inputs.items()})
+        return decode(passage, window, spans[0], verdicts[0])

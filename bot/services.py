@@ -1,0 +1,108 @@
+"""Puts the parts together."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from redis import Redis, RedisError
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from bot.accounts import Accounts
+from bot.answering.finder import Finder
+from bot.database import open_database
+from bot.errors import BadSetting
+from bot.intents.classifier import IntentClassifier
+from bot.jobs.digester import SubprocessDigester
+from bot.jobs.queues import JobQueue
+from bot.jobs.workers import running, sweeping
+from bot.models.cache import ensure_prepared
+from bot.models.runtime import Models
+from bot.routing import Router
+from bot.settings import Settings
+from bot.turn import Turns
+from dialogues.conversations import Conversations
+from dialogues.events import Events
+from dialogues.handoff import Inbox
+from dialogues.history import LocalHistory, RedisHistory
+from dialogues.outbox import Outbox
+from dialogues.states import Move
+from knowledge_base import ingestion
+from knowledge_base.library import Library
+from knowledge_base.search import Search
+
+
+class Services:
+    def __init__(self, settings: Settings, models: Models | None = None) -> None:
+        self.settings = settings
+        self.engine = engine = open_database(settings)
+        redis = _open_redis(settings)
+        if models is None:
+            ensure_prepared(settings.models, settings.checkpoints)
+            models = Models.load(settings.models)
+        self.models = models
+        self.stopping = threading.Event()
+
+        self.accounts = Accounts(engine)
+        self.library = Library(engine)
+        self.search = Search(engine, models.embedder.tag, models.embedder.dimensions)
+        self.conversations = Conversations(engine)
+        self.inbox = Inbox(engine)
+        self.events = Events(redis)
+        self.intents = IntentClassifier(engine, models.embedder, settings.models)
+        self.router = Router(
+            models.embedder, self.intents, Finder(self.search, models), self.library, settings.boldness
+        )
+
+        self._digester = SubprocessDigester(settings.models, self.stopping)
+        self.ingestion = JobQueue("ingestion", redis, self._ingest, lambda: ingestion.unfinished(engine))
+        # The widget reads its messages from SQL, so to deliver one is to wake its stream.
+        outbox = Outbox(engine, lambda _channel, conversation_id, _seq: self.events.publish(conversation_id))
+        self._delivery = JobQueue("delivery", redis, outbox.deliver, outbox.due)
+        history = RedisHistory(redis) if redis else LocalHistory()
+        self.turns = Turns(self.conversations, history, self.router, self._delivery.put)
+        self._recovery = JobQueue("turns", redis, self.turns.handle_pending, self.conversations.overdue)
+
+    def customer_says(self, conversation_id: str, text: str, client_id: str | None) -> int:
+        """Stores the message, sees it answered, and returns its number."""
+        seq = self.conversations.receive(conversation_id, text, client_id)
+        self.events.publish(conversation_id)
+        self.turns.handle_pending(conversation_id)
+        return seq
+
+    def agent_says(self, conversation_id: str, text: str, author: str) -> int:
+        seq = self.conversations.reply_as_agent(conversation_id, text, author)
+        self._delivery.put(conversation_id)
+        return seq
+
+    def move(self, conversation_id: str, move: Move) -> None:
+        self.conversations.move(conversation_id, move)
+        self.events.publish(conversation_id)
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Runs the background work for as long as the block lasts."""
+        self.search.refresh()
+        queues = [self.ingestion, self._delivery, self._recovery]
+        sweep = sweeping(queues, self._digester.close_if_idle, self.search.refresh)
+        with (
+            closing(self._digester),
+            running([*(queue.work for queue in queues), sweep, self.events.relay], self.stopping),
+        ):
+            yield
+
+    def _ingest(self, version_id: str) -> None:
+        ingestion.ingest(self.engine, int(version_id), self._digester)
+
+
+def _open_redis(settings: Settings) -> Redis | None:
+    if settings.redis_url is None:
+        return None
+    try:
+        # A turn can do without Redis, so it should not wait long for it.
+        url, once_more = settings.redis_url.get_secret_value(), Retry(NoBackoff(), 1)
+        redis = Redis.from_url(url, socket_timeout=1, socket_connect_timeout=1, retry=once_more)
+        redis.ping()
+    except (RedisError, ValueError) as error:
+        raise BadSetting(f"Cannot use Redis. Check DESKHAND_REDIS_URL. ({error})") from None
+    return redis

@@ -1,0 +1,44 @@
+"""The application's own tables. Times are seconds since the epoch."""
+
+from sqlalchemy import JSON, Column, Double, ForeignKey, Integer, LargeBinary, MetaData, String, Table, Text
+
+metadata = MetaData()
+
+staff = Table(
+    "staff",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("email", String(254), nullable=False, unique=True),
+    Column("password_hash", Text, nullable=False),
+    Column("role", String(16), nullable=False),
+    Column("created_at", Double, nullable=False),
+)
+
+sign_ins = Table(
+    "sign_ins",
+    metadata,
+    Column("token_hash", String(64), primary_key=True),
+    Column("staff_id", ForeignKey("staff.id", ondelete="CASCADE"), nullable=False),
+    Column("expires_at", Double, nullable=False),
+)
+
+setup_links = Table(
+    "setup_links",
+    metadata,
+    Column("token_hash", String(64), primary_key=True),
+    Column("expires_at", Double, nullable=False),
+)
+
+# What the shop has taught. A row with a built-in intent's name stands in for that intent's own lesson.
+intents = Table(
+    "intents",
+    metadata,
+    Column("name", String(100), primary_key=True),
+    Column("examples", JSON, nullable=False),
+    Column("keywords", JSON, nullable=False),
+    Column("model", String(64), nullable=False),
+    Column("vectors", LargeBinary, nullable=False),
+)
+
+# One row, raised by every change to the intents.
+intent_revision = Table("intent_revision", metadata, Column("number", Integer, nullable=False))

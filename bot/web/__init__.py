@@ -1,0 +1,1 @@
+"""The HTTP side: the API, the widget and the staff console."""

@@ -1,0 +1,72 @@
+"""Who is asking, and whether they may."""
+
+import secrets
+from typing import Annotated
+
+from fastapi import Depends, Path, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from bot.errors import Forbidden, NotSignedIn
+from bot.services import Services
+
+SIGN_IN_COOKIE = "deskhand_sign_in"
+Id = Annotated[str, Path(pattern=r"^[\w-]{1,64}$")]
+Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+
+async def _services(request: Request) -> Services:
+    services: Services = request.app.state.services
+    return services
+
+
+App = Annotated[Services, Depends(_services)]
+
+
+def public_url(request: Request) -> str:
+    return (request.app.state.services.settings.public_url or str(request.base_url)).rstrip("/")
+
+
+def same_origin(request: Request) -> None:
+    """Refuses a change that another site's page made a browser ask for."""
+    if request.method in ("GET", "HEAD"):
+        return
+    site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
+    own = (None, public_url(request), str(request.base_url).rstrip("/"))
+    if site not in ("same-origin", "none") and (site is not None or origin not in own):
+        raise Forbidden("This request came from another site. Open the console and try again there.")
+
+
+def has_admin_token(app: Services, bearer: HTTPAuthorizationCredentials | None) -> bool:
+    token = app.settings.admin_token
+    return bool(
+        token and bearer and secrets.compare_digest(bearer.credentials.encode(), token.get_secret_value().encode())
+    )
+
+
+def _staff(request: Request, app: App, bearer: Bearer) -> str:
+    """The name under which this person's actions are recorded."""
+    if has_admin_token(app, bearer):
+        return "admin token"
+    cookie = request.cookies.get(SIGN_IN_COOKIE)
+    if bearer is None and cookie and (email := app.accounts.signed_in_as(cookie)):
+        same_origin(request)
+        return email
+    raise NotSignedIn("Sign in at /console, or send the admin token as 'Authorization: Bearer TOKEN'.")
+
+
+def _own_conversation(request: Request, conversation_id: Id, app: App, bearer: Bearer) -> str:
+    """The conversation in the path, if the caller is its customer or a member of staff."""
+    if bearer and app.conversations.opens(conversation_id, bearer.credentials):
+        return conversation_id
+    try:
+        _staff(request, app, bearer)
+    except NotSignedIn:
+        raise NotSignedIn(
+            "Send this conversation's token as 'Authorization: Bearer TOKEN', or start a new one."
+        ) from None
+    return app.conversations.get(conversation_id).id
+
+
+Staff = Annotated[str, Depends(_staff)]
+STAFF_ONLY = Depends(_staff)
+OwnConversation = Annotated[str, Depends(_own_conversation)]

@@ -1,0 +1,45 @@
+"""The web application."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi.middleware.cors import CORSMiddleware
+from sqlalchemy import select
+
+from bot.services import Services
+from bot.web import console, widget
+from bot.web.access import App
+from bot.web.api import conversations, documents, inbox, playground
+from bot.web.body_limit import BodyLimit
+from bot.web.errors import handle_errors
+from bot.web.rate_limits import new_limiter
+
+
+def create_app(services: Services) -> FastAPI:
+    # FastAPI's own documentation pages load scripts from a CDN, so only /openapi.json is served.
+    app = FastAPI(title="Deskhand", version=version("deskhand"), docs_url=None, redoc_url=None)
+    app.state.services, app.state.limiter = services, new_limiter()
+    handle_errors(app)
+    app.add_middleware(BodyLimit)
+    # The widget runs on any site. Cookies are not allowed across origins, so only tokens open anything.
+    app.add_middleware(
+        CORSMiddleware,
+        allow_origins=["*"],
+        allow_methods=["GET", "POST"],
+        allow_headers=["Authorization"],
+        expose_headers=["Retry-After"],
+        max_age=7200,
+    )
+    for api in (conversations, inbox, documents, playground):
+        app.include_router(api.router, prefix="/api/v1")
+    app.include_router(widget.router)
+    app.include_router(console.router)
+    app.get("/healthz")(health)
+    return app
+
+
+def health(app: App) -> dict[str, str]:
+    """Answers once questions can be answered."""
+    with app.engine.connect() as connection:
+        connection.execute(select(1))
+    return {"status": "ok"}

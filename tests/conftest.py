@@ -1,0 +1,1 @@
+pytest_plugins = ["tests.support.backends", "tests.support.browser", "tests.support.product"]
