@@ -19,7 +19,7 @@ from knowledge_base.library import Library
 # A message goes to the documents unless another intent scores this much.
 LEAST_INTENT_SCORE = 0.5
 HANDOFF_INTENTS = {
-    "urgent": ("urgent", f"{URGENT}: a topic that always goes to a person"),
+    "urgent": ("urgent", f"{URGENT}: safety, a legal threat or a chargeback"),
     "person": ("person", "the customer asked for a person"),
     "frustration": ("stuck", "the customer is frustrated"),
 }

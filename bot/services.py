@@ -70,8 +70,8 @@ class Services:
         self.turns.handle_pending(conversation_id)
         return seq
 
-    def agent_says(self, conversation_id: str, text: str, author: str) -> int:
-        seq = self.conversations.reply_as_agent(conversation_id, text, author)
+    def agent_says(self, conversation_id: str, text: str, author: str, client_id: str | None = None) -> int:
+        seq = self.conversations.reply_as_agent(conversation_id, text, author, client_id)
         self._delivery.put(conversation_id)
         return seq
 

@@ -68,9 +68,8 @@ class Conversations:
         """Stores a customer's message as pending, once for each `client_id`, and returns its number."""
         with self._engine.begin() as connection:
             conversation = _lock(connection, conversation_id, raise_version=False)
-            same = (messages.c.conversation_id == conversation_id, messages.c.client_id == client_id)
-            if client_id is not None and (seq := connection.scalar(select(messages.c.seq).where(*same))):
-                return int(seq)
+            if seq := _already_stored(connection, conversation_id, "customer", client_id):
+                return seq
             if conversation.state == "resolved":
                 _move(connection, conversation, Move("reopen", "customer", "wrote again"))
             lease = time.time() + TURN_LEASE_SECONDS
@@ -91,12 +90,14 @@ class Conversations:
             if outcome.move:
                 _move(connection, conversation, outcome.move)
 
-    def reply_as_agent(self, conversation_id: str, text: str, author: str) -> int:
+    def reply_as_agent(self, conversation_id: str, text: str, author: str, client_id: str | None = None) -> int:
         with self._engine.begin() as connection:
             conversation = _lock(connection, conversation_id)
+            if seq := _already_stored(connection, conversation_id, "agent", client_id):
+                return seq
             if conversation.state != "agent":
                 _move(connection, conversation, Move("take_over", author, "replied"))
-            return _append(connection, conversation_id, "agent", text, author=author)
+            return _append(connection, conversation_id, "agent", text, author=author, client_id=client_id)
 
     def move(self, conversation_id: str, move: Move) -> None:
         with self._engine.begin() as connection:
@@ -130,6 +131,11 @@ def _lock(connection: Connection, conversation_id: str, raise_version: bool = Tr
     change = update(conversations).where(conversations.c.id == conversation_id)
     change = change.values(version=conversations.c.version + int(raise_version), **values)
     return _found(connection.execute(change.returning(*CONVERSATION_COLUMNS)).first())
+
+
+def _already_stored(connection: Connection, conversation_id: str, role: str, client_id: str | None) -> int | None:
+    same = select(messages.c.seq).filter_by(conversation_id=conversation_id, role=role, client_id=client_id)
+    return None if client_id is None else connection.scalar(same)
 
 
 def _append(connection: Connection, conversation_id: str, role: str, text: str, **values: Any) -> int:

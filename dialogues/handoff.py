@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Engine, Select, func, select
+from sqlalchemy import Engine, Select, case, func, select
 
 from dialogues.errors import UnknownConversation
 from dialogues.states import State
@@ -22,7 +22,7 @@ class Ticket:
     last_text: str
     """The customer's latest message."""
     reason: str | None
-    """Why the bot last handed it off."""
+    """Why the bot handed it off, if it did."""
 
     @property
     def urgent(self) -> bool:
@@ -31,8 +31,10 @@ class Ticket:
 
 _OWN_MESSAGES = (messages.c.conversation_id == conversations.c.id, messages.c.role == "customer")
 _LAST_TEXT = select(messages.c.text).where(*_OWN_MESSAGES).order_by(messages.c.seq.desc()).limit(1).scalar_subquery()
-_HANDOFFS = (transitions.c.conversation_id == conversations.c.id, transitions.c.state == "waiting")
-_REASON = select(transitions.c.reason).where(*_HANDOFFS).order_by(transitions.c.id.desc()).limit(1).scalar_subquery()
+# Handing back to the bot, or reopening, wipes the reason.
+_HANDOFFS = (transitions.c.conversation_id == conversations.c.id, transitions.c.state.in_(["waiting", "bot"]))
+_WHY = case((transitions.c.state == "waiting", transitions.c.reason))
+_REASON = select(_WHY).where(*_HANDOFFS).order_by(transitions.c.id.desc()).limit(1).scalar_subquery()
 _TICKETS: Select[Any] = select(
     *conversations.c["id", "channel", "state", "state_since"], func.coalesce(_LAST_TEXT, ""), _REASON
 )

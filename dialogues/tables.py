@@ -49,7 +49,7 @@ messages = Table(
     # Set while the message is pending; past this time the sweep takes it up.
     Column("lease_until", Double, index=True),
     Column("attempts", Integer, nullable=False, default=0),
-    UniqueConstraint("conversation_id", "client_id", name="uq_messages_client_id"),
+    UniqueConstraint("conversation_id", "role", "client_id", name="uq_messages_client_id"),
 )
 
 transitions = Table(

@@ -41,10 +41,7 @@ def add_files(engine: Engine, models: Path, paths: Sequence[str]) -> bool:
             try:
                 _add_file(engine, name, path, watched)
             except (KnowledgeError, OSError) as error:
-                console.print(
-                    f"failed   {name!a}: {error}" if not name.isprintable() else f"failed   {name}: {error}",
-                    style="red",
-                )
+                console.print(f"failed   {name if name.isprintable() else ascii(name)}: {error}", style="red")
             else:
                 console.print(f"ready    {name}")
                 ready += 1

@@ -32,8 +32,9 @@ def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     settings = load_settings(data=load_settings().data / "demo", database_url=None, redis_url=None)
     with listen(host, port) as listener:
         services = Services(settings)
-        if not any(document.live_version for document in services.library.page(100)):
-            add_files(services.engine, settings.models, [str(DOCUMENTS)])
+        loaded = settings.data / "samples-loaded"
+        if not loaded.exists() and add_files(services.engine, settings.models, [str(DOCUMENTS)]):
+            loaded.touch()
         app = create_app(services)
         app.include_router(storefront.router)
         run(app, listener, shop=True)

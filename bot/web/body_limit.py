@@ -7,7 +7,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from knowledge_base.library import LARGEST_FILE
 
 MEGABYTE = 1024 * 1024
-UPLOAD_PATHS = {"/api/v1/documents": LARGEST_FILE}
+UPLOAD_PATHS = {"/api/v1/documents": LARGEST_FILE, "/api/v1/intents/import": 5 * MEGABYTE}
 
 
 class BodyLimit:

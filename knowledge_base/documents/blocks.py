@@ -31,4 +31,5 @@ class Block:
 def row_text(columns: list[str], cells: list[str]) -> str:
     """A table row that can be understood alone: "Model: X200; Warranty: 3 years"."""
     named = zip(columns, cells, strict=True)
-    return "; ".join(f"{column}: {cell}" if column else cell for column, cell in named if cell)
+    parts = [f"{column}: {cell}" if column else cell for column, cell in named if cell]
+    return " ".join([*(part if part[-1] in ".!?;" else f"{part};" for part in parts[:-1]), *parts[-1:]])

@@ -82,7 +82,7 @@ def upgrade() -> None:
         sa.Column("attempts", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["conversation_id"], ["conversations.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("conversation_id", "seq"),
-        sa.UniqueConstraint("conversation_id", "client_id", name="uq_messages_client_id"),
+        sa.UniqueConstraint("conversation_id", "role", "client_id", name="uq_messages_client_id"),
     )
     op.create_index(op.f("ix_messages_lease_until"), "messages", ["lease_until"], unique=False)
     op.create_table(

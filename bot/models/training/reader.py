@@ -8,7 +8,6 @@ from typing import Any
 
 import torch
 import typer
-from platformdirs import user_cache_path
 from safetensors.torch import save_file
 
 from bot.models.cache import ensure_prepared
@@ -20,6 +19,7 @@ from bot.models.training.examples import earlier_turns, examples_of
 from bot.models.training.feature_store import FeatureStore
 from bot.models.training.fitting import fit, validate
 from bot.reader.features import HISTORY_TURNS, Windowing
+from bot.settings import load_settings
 
 SEED = 7
 SAMPLE_SOURCES, SAMPLE_SIZE, VALIDATION_SIZE = ("coqa", "doqa"), 750, 250
@@ -45,8 +45,9 @@ def trained(
 ) -> tuple[ReaderHead, dict[str, float]]:
     random.seed(SEED)
     torch.manual_seed(SEED)
-    models = user_cache_path("deskhand") / "models"
-    ensure_prepared(models, None, [READER_ENCODER])
+    settings = load_settings()
+    models = settings.models
+    ensure_prepared(models, settings.checkpoints, [READER_ENCODER])
     windowing, store = (
         Windowing(open_tokenizer(models / READER_ENCODER.tag), turns),
         FeatureStore(scratch, models),

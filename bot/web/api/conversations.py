@@ -7,13 +7,13 @@ from contextlib import suppress
 from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.sse import EventSourceResponse
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from bot.reply import Button, Reply, ReplyKind, Source
 from bot.services import Services
 from bot.web import rate_limits
 from bot.web.access import App, Bearer, OwnConversation, has_admin_token
-from bot.web.api.fields import MessageText, Position
+from bot.web.api.fields import ClientId, MessageText, Position
 from dialogues.records import Message
 from dialogues.states import State
 from dialogues.utterance import Role
@@ -30,7 +30,7 @@ class Started(BaseModel):
 
 class NewMessage(BaseModel):
     text: MessageText
-    client_id: str | None = Field(None, pattern=r"^[ -~]{1,128}$")
+    client_id: ClientId = None
 
 
 class TurnResult(BaseModel):

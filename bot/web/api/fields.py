@@ -20,6 +20,7 @@ def _checked(text: str) -> str:
 
 
 MessageText = Annotated[str, Field(max_length=LONGEST_MESSAGE), AfterValidator(_checked)]
+ClientId = Annotated[str | None, Field(pattern=r"^[ -~]{1,128}$")]
 Position = Annotated[int, Query(ge=0, le=LARGEST_NUMBER)]
 PageSize = Annotated[int, Query(ge=1, le=1000)]
 

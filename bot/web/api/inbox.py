@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from bot.web.access import STAFF_ONLY, App, Id, Staff
-from bot.web.api.fields import MessageText, PageSize, Position
+from bot.web.api.fields import ClientId, MessageText, PageSize, Position
 from dialogues.handoff import Ticket
 from dialogues.states import Move, State
 
@@ -15,6 +15,7 @@ router = APIRouter(prefix="/conversations", tags=["inbox"], dependencies=[STAFF_
 
 class AgentReply(BaseModel):
     text: MessageText
+    client_id: ClientId = None
 
 
 class Sent(BaseModel):
@@ -34,7 +35,8 @@ def list_conversations(app: App, state: State = "waiting", limit: PageSize = 100
 @router.post("/{conversation_id}/replies")
 def reply(conversation_id: Id, body: AgentReply, app: App, staff: Staff) -> Sent:
     """A person answers the customer, taking the conversation over if need be."""
-    return Sent(seq=app.agent_says(conversation_id, body.text, staff), state="agent")
+    seq = app.agent_says(conversation_id, body.text, staff, body.client_id)
+    return Sent(seq=seq, state=app.conversations.get(conversation_id).state)
 
 
 @router.post("/{conversation_id}/transitions")

@@ -59,14 +59,18 @@ draft.addEventListener("keydown", (event) => {
 });
 
 let sending = false;
+// Sent again after a lost answer, the same text keeps its id, so the customer gets it once.
+let attempt = {};
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
   const text = draft.value;
   if (sending || !text.trim()) return;
   sending = true;
   clearProblems();
+  if (attempt.text !== text) attempt = { text, client_id: crypto.getRandomValues(new Uint32Array(4)).join("-") };
   try {
-    await api("POST", `${path}/replies`, { text });
+    await api("POST", `${path}/replies`, attempt);
+    attempt = {};
     // Whatever was typed in the meantime stays.
     if (draft.value.startsWith(text)) draft.value = draft.value.slice(text.length);
     keepDraft();

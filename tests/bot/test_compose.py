@@ -1,0 +1,20 @@
+"""The compose file's promises. `docker compose config` checks its syntax."""
+
+from pathlib import Path
+
+import yaml
+
+ROOT = Path(__file__).parents[2]
+SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+
+
+def test_every_service_restarts_keeps_its_data_and_is_checked():
+    for name, service in SERVICES.items():
+        assert service["restart"] == "unless-stopped"
+        assert service["volumes"]
+        assert "healthcheck" in service or (name == "app" and "HEALTHCHECK" in (ROOT / "Dockerfile").read_text())
+
+
+def test_only_the_https_proxy_is_open_to_the_network():
+    ports = [(name, port) for name, service in SERVICES.items() for port in service.get("ports", [])]
+    assert {name for name, port in ports if not port.startswith("127.0.0.1:")} == {"https"}

@@ -1,0 +1,30 @@
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+import bot.tables
+import dialogues.tables
+import knowledge_base.tables
+from bot.database import open_database
+from bot.errors import BadSetting
+from bot.settings import Settings
+from tests.support.backends import free_port
+
+
+def test_the_migrations_make_exactly_the_tables_in_the_code(engine):
+    wanted = [package.tables.metadata for package in (bot, dialogues, knowledge_base)]
+    with engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), wanted) == []
+
+
+def test_a_database_from_a_later_release_is_left_alone(engine, backend, tmp_path):
+    with engine.begin() as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(BadSetting, match="later Deskhand"):
+        open_database(Settings(data=tmp_path, **backend))
+
+
+def test_an_unreachable_database_is_named_without_its_password():
+    with pytest.raises(BadSetting, match="DESKHAND_DATABASE_URL") as refusal:
+        open_database(Settings(database_url=f"postgresql://me:hunter2@127.0.0.1:{free_port()}/shop"))
+    assert "hunter2" not in str(refusal.value)

@@ -1,0 +1,100 @@
+import pytest
+
+from knowledge_base.documents.formats import reader_for
+from knowledge_base.documents.passages import split_passages
+from knowledge_base.documents.sections import build_sections
+from knowledge_base.errors import UnreadableDocument
+from tests.support.samples import POLICIES
+
+
+def sections(text, name="a.md"):
+    return build_sections(reader_for(name)(text if isinstance(text, bytes) else text.encode()))
+
+
+def sentences(text):
+    (section,) = sections(text)
+    return [section.between(at, at + 1) for at in range(len(section.units))]
+
+
+def test_headings_form_a_path():
+    found = sections("# Bike\n\n## Care\n\nOil it.\n\n### Chain\n\nWipe it.\n\n## Storage\n\nKeep it dry.")
+    assert [(section.headings, section.text) for section in found] == [
+        (("Bike", "Care"), "Oil it."),
+        (("Bike", "Care", "Chain"), "Wipe it."),
+        (("Bike", "Storage"), "Keep it dry."),
+    ]
+
+
+def test_a_heading_with_nothing_under_it_is_kept_as_text():
+    assert [section.text for section in sections("# Free delivery\n\n# Returns\n\n30 days.")] == [
+        "Free delivery",
+        "30 days.",
+    ]
+
+
+def test_lists_keep_their_numbers_and_depth():
+    (section,) = sections("Do this:\n\n3. Open it.\n    - Gently.\n4. Close it.")
+    assert section.text == "Do this:\n3. Open it.\n- Gently.\n4. Close it."
+    assert [unit.level for unit in section.units[1:]] == [1, 2, 1]
+
+
+def test_a_table_row_keeps_its_column_names_and_links():
+    (section,) = sections("| Model | Cover |\n|---|---|\n| X200 | [3 years](https://example.com/x) |")
+    assert section.text == "Model: X200; Cover: 3 years"
+    assert [(section.text[start:end], url) for start, end, url in section.links] == [
+        ("3 years", "https://example.com/x")
+    ]
+
+
+def test_only_what_a_reader_would_see_is_kept():
+    (section,) = sections(
+        '---\ntitle: "Refunds"\ninternal: secret\n---\n\n<!-- margin is 40% -->\n\n'
+        "Costs ~~20~~ **15**.<!-- ask Sam --> Type <order number> or [write]({{ site.mail }}) [here](javascript:x)."
+    )
+    assert section.headings == ("Refunds",)
+    assert section.text == "Costs 15. Type <order number> or write [here](javascript:x)."
+    assert section.links == ()
+
+
+def test_sentences_are_not_cut_at_abbreviations_or_decimals():
+    assert sentences("Use oil, e.g. Brand X, at 2.5 bar. Ask Dr. Lee. It is free!") == [
+        "Use oil, e.g. Brand X, at 2.5 bar.",
+        "Ask Dr. Lee.",
+        "It is free!",
+    ]
+
+
+def test_plain_text_has_headings_lists_and_wrapped_lines():
+    text = (
+        "RETURNS\n\nYou can send back anything that you have not used, as long as it is in\nIts box.\n\n"
+        "How to pack\n1) Wrap it.\n2) Tape it.\n\nPhone: 555 0100\nOpen: 9 to 5\n"
+    )
+    assert [(section.headings, section.text) for section in sections(text, "a.txt")] == [
+        (("RETURNS",), "You can send back anything that you have not used, as long as it is in Its box."),
+        (("RETURNS", "How to pack"), "1. Wrap it.\n2. Tape it.\nPhone: 555 0100\nOpen: 9 to 5"),
+    ]
+
+
+@pytest.mark.parametrize("name", ["a.md", "A.TXT"])
+@pytest.mark.parametrize(
+    "saved",
+    [b"\xef\xbb\xbf" + POLICIES, POLICIES.replace(b"\n", b"\r\n"), POLICIES.replace(b"\n", b"\r"), b"\n\n" + POLICIES],
+    ids=["byte-order mark", "CRLF", "CR", "blank lines"],
+)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(name, saved):
+    assert sections(saved, name) == sections(POLICIES, name)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+def test_another_encoding_is_named_not_misread(encoding):
+    with pytest.raises(UnreadableDocument, match="UTF-8"):
+        sections("It costs £5.".encode(encoding))
+
+
+@pytest.mark.parametrize(
+    "text", ["word " * 30_000, "A short one. " * 5_000, "x" * 100_000], ids=["no stops", "stops", "no spaces"]
+)
+def test_passages_are_short_and_lose_nothing(text):
+    passages = [passage for section in sections(text) for passage in split_passages(section)]
+    assert max(len(passage.text.split()) for passage in passages) <= 100
+    assert "".join("".join(passage.text.split()) for passage in passages) == "".join(text.split())
