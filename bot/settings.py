@@ -24,6 +24,10 @@ class Settings(BaseSettings):
     models: Folder = Field(default_factory=lambda: user_cache_path("deskhand", appauthor=False) / "models")
     checkpoints: Folder | None = None
     boldness: Boldness = "balanced"
+    freestyle_url: str | None = Field(None, pattern=r"^https?://\S+$")
+    freestyle_model: str = "default"
+    freestyle_key: SecretStr | None = None
+    freestyle_seconds: float = Field(4, gt=0, le=8)
 
 
 def load_settings(**overrides: Any) -> Settings:

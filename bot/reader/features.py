@@ -11,6 +11,7 @@ from dialogues.utterance import Utterance
 
 MIXED_LAYERS = (6, 8, 10, 12)
 STATE_LIMIT = 7.9
+LOG_RANGE = 12  # Log chances from minus this to 0 are squeezed into 0 to 1.
 HISTORY_TURNS = 2
 
 WINDOW_TOKENS = 448

@@ -7,7 +7,7 @@ from onnxruntime import InferenceSession
 from tokenizers import Tokenizer
 
 from bot.reader.decoding import Reading, decode
-from bot.reader.features import Encoded, Window, Windowing
+from bot.reader.features import LOG_RANGE, Encoded, Window, Windowing
 from dialogues.utterance import Utterance
 
 NOTHING_TO_READ = Reading("unknown", 0, 0, {"span": 0, "yes": 0, "no": 0, "unknown": 1}, np.empty((0, 3)))
@@ -15,13 +15,21 @@ NOTHING_TO_READ = Reading("unknown", 0, 0, {"span": 0, "yes": 0, "no": 0, "unkno
 
 class Reader:
     def __init__(self, tokenizer: Tokenizer, encoder: InferenceSession, head: InferenceSession) -> None:
-        self._windowing, self._encoder, self._head = Windowing(tokenizer), encoder, head
+        self._tokenizer, self._encoder, self._head = tokenizer, encoder, head
+        self._windowing = Windowing(tokenizer)
 
     def read(self, passage: str, question: str, history: Sequence[Utterance]) -> Reading:
         """A long passage is read in overlapping windows, and the one surest of an answer speaks."""
         windows = self._windowing.windows(passage, question, history)
         readings = (self._read(passage, window) for window in windows if len(window.offsets))
         return min(readings, key=lambda reading: reading.chances["unknown"], default=NOTHING_TO_READ)
+
+    def chance_of_yes(self, prompt: str) -> float:
+        """Puts a yes-or-no question to the locked model alone, which was trained to follow instructions."""
+        encoded = Encoded(*self._encoder.run(None, {"ids": np.array([self._tokenizer.encode(prompt).ids])}))
+        # The summary ends with squeezed log chances of: yes, Yes, no, No, and three others.
+        chances = np.exp(LOG_RANGE * encoded.summary[-7:-3])
+        return float(chances[:2].sum() / chances.sum())
 
     def _read(self, passage: str, window: Window) -> Reading:
         encoded = Encoded(*self._encoder.run(None, {"ids": window.ids[None]}))

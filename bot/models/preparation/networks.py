@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModel, AutoModelForSequenceClassification, T5ForConditionalGeneration
 
-from bot.reader.features import MIXED_LAYERS, STATE_LIMIT
+from bot.reader.features import LOG_RANGE, MIXED_LAYERS, STATE_LIMIT
 
 # T5's ids for the first token of: yes, Yes, no, No, unanswerable, unknown.
 VERDICT_TOKENS = [4273, 2163, 150, 465, 73, 7752]
@@ -70,4 +70,4 @@ def _standardised(states: Tensor) -> Tensor:
 
 
 def _unit_range(log_probability: Tensor) -> Tensor:
-    return 1 + log_probability.clamp(min=-12) / 12
+    return 1 + log_probability.clamp(min=-LOG_RANGE) / LOG_RANGE
