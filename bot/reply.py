@@ -17,7 +17,7 @@ class Source(BaseModel):
 
     @property
     def citation(self) -> str:
-        return ", ".join(filter(None, [self.title, self.document, self.page and f"page {self.page}"]))
+        return ", ".join(filter(None, [self.title, self.document, f"page {self.page}" if self.page else ""]))
 
 
 class Button(BaseModel):

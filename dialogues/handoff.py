@@ -35,7 +35,7 @@ _LAST_TEXT = select(messages.c.text).where(*_OWN_MESSAGES).order_by(messages.c.s
 _HANDOFFS = (transitions.c.conversation_id == conversations.c.id, transitions.c.state.in_(["waiting", "bot"]))
 _WHY = case((transitions.c.state == "waiting", transitions.c.reason))
 _REASON = select(_WHY).where(*_HANDOFFS).order_by(transitions.c.id.desc()).limit(1).scalar_subquery()
-_TICKETS: Select[Any] = select(
+_TICKETS: Select[*tuple[Any, ...]] = select(
     *conversations.c["id", "channel", "state", "state_since"], func.coalesce(_LAST_TEXT, ""), _REASON
 )
 

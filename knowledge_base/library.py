@@ -125,7 +125,7 @@ def _add_version(connection: Connection, document_id: str, content: bytes) -> Do
     return _get(connection, document_id)
 
 
-def _described() -> Select[Any]:
+def _described() -> Select[*tuple[Any, ...]]:
     return select(
         *documents.c["id", "name", "latest_version_id", "live_version_id"],
         *versions.c["status", "error", "size", "created_at"],

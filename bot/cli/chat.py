@@ -1,7 +1,7 @@
 """deskhand chat."""
 
-import sys
 import threading
+from contextlib import suppress
 
 
 def chat() -> None:
@@ -38,8 +38,10 @@ def chat() -> None:
 
     threading.Thread(target=watch, daemon=True).start()
     console.print("Ask a question, or type a button's number. Ctrl+D ends the chat.\n", style="dim")
-    while console.print("> ", end="") or (line := sys.stdin.readline()):
-        if text := line.strip():
+    with suppress(EOFError):
+        while True:
+            if not (text := console.input("> ").strip()):
+                continue
             numbered = {str(at): label for at, label in enumerate(buttons, 1)}
             services.customer_says(conversation_id, numbered.get(text, text), None)
             show_news()

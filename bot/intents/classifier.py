@@ -78,7 +78,7 @@ class IntentClassifier:
         for each in (*leaders, *sorted(taught + built_in, key=lambda each: -each.confidence)):
             unique.setdefault(each.intent, each)
         ranking = sorted(list(unique.values())[:RANKING_LENGTH], key=lambda each: (each != winner, -each.confidence))
-        return Classification(winner and winner.intent, ranking[0].confidence, ranking)
+        return Classification(winner.intent if winner else None, ranking[0].confidence, ranking)
 
     def lessons(self) -> dict[str, Lesson]:
         return self._defaults | self._stored.all()

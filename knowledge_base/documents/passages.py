@@ -34,7 +34,8 @@ def split_passages(section: Section) -> list[Passage]:
     units = section.units
     best: list[tuple[float, int]] = [(0, 0)]  # For each prefix: its cost, and where its last passage starts.
     for stop in range(1, len(units) + 1):
-        options, words = [], 0
+        options: list[tuple[float, int]] = []
+        words = 0
         for first in reversed(range(stop)):
             words += units[first].words
             if options and words > 1.4 * PASSAGE_WORDS:

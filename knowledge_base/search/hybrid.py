@@ -60,7 +60,7 @@ class Search:
         scores = np.array([query.weight for query in queries]) @ (cosines + KEYWORD_WEIGHT * keywords)
         best = {int(index.passages[at]): at for at in np.argsort(-scores)[:limit]}
         # The text comes from SQL each time, so an index that lags can never bring back a deleted passage.
-        query = select(passages.c["id", "first_unit", "stop_unit", "section_id"], *_section_columns(), documents.c.name)
+        query = select(*passages.c["id", "first_unit", "stop_unit", "section_id"], *_section_columns(), documents.c.name)
         with self._engine.connect() as connection:
             rows = connection.execute(query.select_from(LIVE_PASSAGES).where(passages.c.id.in_(best))).all()
         hits = []
@@ -85,7 +85,7 @@ class Search:
                 self._vectors = self._vectors.changed(indexed - live, vectors)
             self._revision = current
 
-    def _stored(self, connection: Connection, version_ids: list[int]) -> Iterator[tuple[Row[Any], str]]:
+    def _stored(self, connection: Connection, version_ids: list[int]) -> Iterator[tuple[Row[*tuple[Any, ...]], str]]:
         query = select(passages, *_section_columns()).select_from(LIVE_PASSAGES).where(passages.c.model == self._model)
         for at in range(0, len(version_ids), VERSIONS_PER_QUERY):
             some = sections.c.version_id.in_(version_ids[at : at + VERSIONS_PER_QUERY])
@@ -103,5 +103,5 @@ def _section_columns() -> Any:
     return sections.c["version_id", "headings", "text", "units", "links"]
 
 
-def _section(row: Row[Any]) -> Section:
+def _section(row: Row[*tuple[Any, ...]]) -> Section:
     return Section(tuple(row.headings), row.text, tuple(map(Unit._make, row.units)), tuple(map(Link._make, row.links)))

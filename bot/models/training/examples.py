@@ -32,7 +32,7 @@ def examples_of(case: Case, windowing: Windowing) -> Iterator[Example]:
     whole = windowing.whole(case.passage, case.question, case.history)
     length, size = len(whole.offsets), SHORT_WINDOWS.get(case.source, WINDOW_TOKENS)
     word = (polarity(case.answers[0]) or case.yes_no) if case.answers else "unknown"
-    verdict = VERDICTS.index(word) if word else None  # type: ignore[arg-type]
+    verdict = VERDICTS.index(word) if word else None
     spans = [_tokens_of(whole, *place) for place in _places(case)]
     if not spans:
         if verdict is not None:

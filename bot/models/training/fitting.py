@@ -22,7 +22,8 @@ def fit(head: ReaderHead, examples: Sequence[Example], store: FeatureStore, epoc
     """Trains in place, yielding the mean loss after each epoch."""
     matrices = [weight for weight in head.parameters() if weight.dim() > 1]
     others = [weight for weight in head.parameters() if weight.dim() == 1]
-    optimizer = torch.optim.AdamW([{"params": matrices, "weight_decay": 0.1}, {"params": others}], fused=True)
+    groups: list[dict[str, object]] = [{"params": matrices, "weight_decay": 0.1}, {"params": others}]
+    optimizer = torch.optim.AdamW(groups, fused=True)
     steps = epochs * len(_batches(examples))
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimizer, LEARNING_RATE, steps, pct_start=0.08, anneal_strategy="linear", cycle_momentum=False

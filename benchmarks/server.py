@@ -1,0 +1,61 @@
+"""Runs `deskhand serve` with default settings on a scratch data folder, to be measured from outside."""
+
+import os
+import secrets
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import httpx
+
+
+@dataclass(frozen=True)
+class Server:
+    client: httpx.Client
+    pid: int
+    start_seconds: float
+
+    def post(self, path: str, **arguments: Any) -> tuple[Any, float]:
+        """The JSON answer, and the milliseconds it took."""
+        began = time.perf_counter()
+        answer = self.client.post(path, **arguments).raise_for_status().json()
+        return answer, 1000 * (time.perf_counter() - began)
+
+    def add(self, folder: Path) -> None:
+        files = sorted(folder.iterdir())
+        for document in [self.post("/documents", files={"file": (path.name, path.read_bytes())})[0] for path in files]:
+            while document["status"] in ("queued", "processing"):
+                time.sleep(0.05)
+                document = self.client.get(f"/documents/{document['id']}").json()
+            if document["error"]:
+                sys.exit(f"{document['name']}: {document['error']}")
+
+    def peak_megabytes(self) -> int:
+        """The server's peak resident memory, without its ingestion subprocess. Linux only."""
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(status.split("VmHWM:")[1].split()[0]) // 1024
+
+
+@contextmanager
+def running() -> Iterator[Server]:
+    token = secrets.token_hex(16)
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("DESKHAND_")}
+    command = [str(Path(sys.executable).with_name("deskhand")), "serve", "--port", "0"]
+    with TemporaryDirectory() as data:
+        environment, began = {**inherited, "DESKHAND_DATA": data, "DESKHAND_ADMIN_TOKEN": token}, time.perf_counter()
+        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+            try:
+                assert process.stdout
+                url = process.stdout.readline().split()[-1]
+                headers = {"Authorization": f"Bearer {token}"}
+                with httpx.Client(base_url=f"{url}/api/v1", headers=headers, timeout=300) as client:
+                    client.get(f"{url}/healthz").raise_for_status()
+                    yield Server(client, process.pid, time.perf_counter() - began)
+            finally:
+                process.terminate()
