@@ -1,0 +1,67 @@
+"""Reduces English Markdown to terms, so that two wordings of one fact compare equal."""
+
+import re
+
+from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
+
+LINK = re.compile(r"!?\[((?:\\.|[^\]\\])*)\]\([^)\s]*\)")
+LIST_MARKER = re.compile(r"^ *(?:[-*+]|\d+[.)]) ", re.MULTILINE)
+# A link, an address, a figure or a code is one token. So is any sign other than plain punctuation.
+TOKEN = re.compile(
+    rf"{LINK.pattern}|[\w.+-]*\w(?:[@/]|://|\.(?=\w))[^\s]*(?<![.,;:!)])"
+    r"""|[-.]?\d(?:[,:-]?\d)*\w*["']?|\w+|\\.|[^\s.,;:!'"“”()—-]"""
+)
+STEMMER = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stemmer("english")).build()
+PHRASES = {
+    r"\*\*|'(?:s|re|ll|ve)\b": "",
+    r"\b(?:can't|cannot|unable to)\b": "can not",
+    r"\bwon't\b": "will not",
+    r"n't\b": " not",
+    r"\b(?:free of charge|(?:at )?no (?:charge|cost))\b": "free",
+    r"\b(?:as|so) long as\b|\bprovided that\b": "if",
+    r"\b(?:have|has) to\b": "must",
+    r"\bas well(?: as)?\b": "and",
+    r"\bup to\b": "upto",
+}
+NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
+SYNONYMS = """can able, must need require, buy purchase, cost price, start begin, choose pick select, ship deliver
+delivery, help assist, get receive, pay payment, because since, photo picture photograph, usually normally typically,
+faulty defective, press push, reply respond, we our us, you your"""
+# The only words that a rewording may add or lose. None of them agrees, denies, counts, limits or promises.
+GLUE = """a also an and are as at be been being but by do does for get has have here in is it its of on please simply
+so that the their them then there these they this those to we which will with you"""
+
+
+def _stem(word: str) -> str:
+    return STEMMER.analyze(word.lower())[0]
+
+
+SAME = {_stem(word): _stem(group.split()[0]) for group in SYNONYMS.split(",") for word in group.split()}
+SAME |= {_stem(word): str(value) for value, word in enumerate(NUMBERS.split())}
+
+
+def terms(text: str) -> list[str]:
+    text = LIST_MARKER.sub("", text).replace("’", "'")
+    for phrase, plain in PHRASES.items():
+        text = re.sub(phrase, plain, text, flags=re.IGNORECASE)
+    tokens = (match[0] for match in TOKEN.finditer(text))
+    # Codes, addresses and units such as mW stay exactly as written.
+    return [
+        SAME.get(_stem(token), _stem(token)) if re.fullmatch("[A-Za-z][a-z]*", token) else token for token in tokens
+    ]
+
+
+IGNORED = set(terms(GLUE))
+BINDING = set(terms("not no never without if unless until when once only except within before after from or"))
+BINDING |= set(terms("over under above below least most more less upto per"))
+SEQUENCE = set(terms("then first next before after than"))
+PARTIES = {"we": "you", "you": "we"}
+
+
+def facts(text: str) -> list[str]:
+    return [term for term in terms(text) if term not in IGNORED]
+
+
+def names(text: str) -> list[str]:
+    """Words with a capital in the middle of a sentence."""
+    return re.findall(r"(?<=[\w,] )[A-Z]\w*", text.replace("**", ""))
