@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from bot.freestyle.words import BINDING, LINK, LIST_MARKER, PARTIES, SEQUENCE, facts, names, terms
+from bot.freestyle.words import BINDING, IGNORED, LINK, LIST_MARKER, RIVALS, conditions_last, facts, names, terms
 from bot.reader.reader import Reader
 
 ENTAILMENT = "Premise: {premise}\n\nHypothesis: {claim}\n\nDoes the premise entail the hypothesis? Answer yes or no."
-SURE_ENOUGH = 0.8
-CURRENCY_SIGNS = set("£$€¥₹")
+# Nearly all faithful rewordings score above this. So do many subtle faults, which is why the words are checked first.
+SURE_ENOUGH = 0.85
+CLAUSE_END = r"[.!]\s|\b(?:and|but|so|then)\b"
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
@@ -34,43 +35,52 @@ def _in_form(rewording: str, evidence: str) -> str | None:
 
 def _in_words(rewording: str, evidence: str) -> str | None:
     new, old = facts(rewording), facts(evidence)
-    if set(new) - set(old) or any(name.lower() not in evidence.lower() for name in names(rewording)):
+    if set(new) - set(old) or names(rewording) - set(re.findall(r"\w+", evidence)):
         return "it has a word, number, name or link that the evidence lacks"
-    if set(old) - set(new):
+    if set(old) - set(new) or names(evidence) - set(re.findall(r"\w+", rewording)):
         return "it leaves something out"
     if _bonds(new) != _bonds(old) or _negated(rewording) != _negated(evidence):
         return "a number, negation or condition applies to something else"
-    if _order_matters(evidence) and list(dict.fromkeys(new)) != list(dict.fromkeys(old)):
-        return "steps, figures or names are in another order"
-    before = set(pairwise(terms(evidence)))
-    if any((PARTIES.get(who), does) in before for who, does in set(pairwise(terms(rewording))) - before):
-        return "the shop and the customer change places"
+    # The reader misses many swaps ("an adult must sign for a bike", "sign for an adult bike"), so order is kept.
+    remaining = iter(old)
+    if not all(term in remaining for term in new):
+        return "its steps or facts are in another order"
+    if _regrouped(evidence, rewording) or _regrouped(rewording, evidence):
+        return "its sentences are divided differently"
+    if any(_replaced(rivals, rewording, evidence) for rivals in RIVALS):
+        return "it changes who, where or when"
     return None
 
 
-def _is_figure(term: str) -> bool:
-    return any(map(str.isdigit, term))
+def _bonds(said: list[str]) -> Counter[tuple[str, str, str]]:
+    """Ties a number, or a word such as "not", "if" or "within", to its neighbours: its unit, currency or subject."""
+    triples = zip(["", *said], said, [*said[1:], ""], strict=False)
+    return Counter(triple for triple in triples if triple[1] in BINDING or re.search(r"\d", triple[1]))
 
 
-def _bonds(said: list[str]) -> Counter[tuple[str, str]]:
-    """Ties "not", "if" or "within" to what follows it, and a number to its unit or currency."""
-    return Counter(
-        (term, before if _is_figure(term) and before in CURRENCY_SIGNS else after)
-        for before, term, after in zip(["", *said], said, [*said[1:], ""], strict=False)
-        if term in BINDING or _is_figure(term)
-    )
+def _regrouped(one: str, other: str) -> bool:
+    """Whether `other` runs on where a statement of `one` ends, so that a word may join the wrong statement."""
+
+    def last_words(text: str, end: str) -> set[str]:
+        return {term for part in re.split(end, conditions_last(text)) for term in facts(part)[-1:]}
+
+    pauses = last_words(other, r"[.!,;:]\s|\n")
+    sentences, clauses = last_words(one, r"[.!]\s(?!It |They )|\n"), last_words(one, CLAUSE_END)
+    return not (sentences <= pauses and clauses <= pauses | last_words(other, CLAUSE_END))
 
 
 def _negated(text: str) -> set[str]:
-    clauses = map(facts, re.split(r"[.!;]\s|\n|\bbut\b|, (?:and|so)\b", text))
+    clauses = map(facts, re.split(r"[.!;]\s|\n|\bbut\b|, (?:and|so)\b", conditions_last(text)))
     return {term for clause in clauses if "not" in clause for term in clause}
 
 
-def _order_matters(evidence: str) -> bool:
-    """With several steps, figures or names, moving a word can hand it to the wrong one."""
-    said = facts(evidence)
-    several = max(sum(map(_is_figure, said)), len(set(names(evidence))), len(LIST_MARKER.findall(evidence))) > 1
-    return several or not SEQUENCE.isdisjoint(terms(evidence))
+def _replaced(rivals: set[str], rewording: str, evidence: str) -> bool:
+    def led(text: str) -> set[tuple[str, str]]:
+        said = (term for term in terms(text) if term in rivals or term not in IGNORED)
+        return {(leader, term) for leader, term in pairwise(said) if leader in rivals}
+
+    new, old = led(rewording), led(evidence)
+    return bool({term for _, term in new - old} & {term for _, term in old - new})
 
 
 def _support(rewording: str, evidence: str, reader: Reader) -> float:

@@ -22,7 +22,7 @@ EXAMPLE = (
     "Gift wrapping will cost you $3 per item, and orders over $80 are wrapped for free.",
 )
 # Longer evidence would not fit the reader's prompt together with a sentence to check.
-LONGEST_EVIDENCE = 800
+LONGEST_EVIDENCE = 600
 LARGEST_RESPONSE = 100_000
 log = logging.getLogger(__name__)
 
