@@ -1,76 +1,119 @@
-"""Turns evidence into a reply: an answer with its source, or a decline that offers what is near."""
+"""Turns evidence into a reply: an answer with its sources, a question back, or a decline that offers what is near."""
 
 from collections.abc import Sequence
+from itertools import islice
 from textwrap import shorten
 
 from pydantic import BaseModel
 
 from bot import phrases
-from bot.answering.excerpts import excerpt, lead_in
+from bot.answering.excerpts import Excerpt, alternatives
 from bot.answering.finder import Evidence
-from bot.markup import as_markdown
-from bot.reply import Button, Reply, Source
+from bot.answering.lists import lead_in
+from bot.answering.products import subject
+from bot.markup import as_markdown, escaped
+from bot.reply import Button, Reply, ReplyKind, Source
 from bot.settings import Boldness
 
-LEAST_CONFIDENCE: dict[Boldness, float] = {"careful": 0.8, "balanced": 0.5, "forthcoming": 0.4}
-LEAST_TO_OFFER = 0.05
+LEAST_CONFIDENCE: dict[Boldness, float] = {"careful": 0.8, "balanced": 0.65, "forthcoming": 0.5}
+# A wrong "Yes." misleads even when the sentences after it are right.
+CERTAIN = 0.97
+LEAST_COSINE_TO_OFFER = 0.2
 MOST_OFFERS = 3
 LONGEST_LABEL = 70
 
 
 class Offer(BaseModel):
-    """An excerpt, ready to be said now or when its button is pressed."""
+    """An excerpt, ready to be said when its button is pressed."""
 
     label: str
     text: str
     source: Source
-    confidence: float
 
     def as_answer(self) -> Reply:
-        return Reply(
-            kind="answer",
-            text=self.text,
-            confidence=self.confidence,
-            route="documents",
-            sources=[self.source],
-        )
+        return Reply(kind="answer", text=self.text, confidence=1, route="documents", sources=[self.source])
 
 
-def write(found: Sequence[Evidence], boldness: Boldness) -> tuple[Reply, list[Offer]]:
+def write(evidence: Evidence | None, boldness: Boldness) -> tuple[Reply, list[Offer]]:
     """The reply, and what its buttons stand for."""
-    if found and found[0].confidence >= LEAST_CONFIDENCE[boldness]:
-        return _offer(found[0]).as_answer(), []
-    offers = [_offer(each) for each in found if each.confidence >= LEAST_TO_OFFER][:MOST_OFFERS]
-    return declined("near" if offers else "unknown", offers), offers
+    if evidence is None:
+        return declined("unknown"), []
+    if evidence.rivals and evidence.confidence >= LEAST_CONFIDENCE["forthcoming"]:
+        theirs = (
+            next(alternatives([run for run in evidence.ranked if run.holds(rival)]), None) for rival in evidence.rivals
+        )
+        if len(excerpts := list(filter(None, theirs))[:MOST_OFFERS]) > 1:
+            offers = _offers(excerpts, [subject(each.best) for each in excerpts])
+            return _offering("clarify", phrases.WHICH_ONE, offers, evidence.confidence), offers
+    if evidence.confidence >= LEAST_CONFIDENCE[boldness]:
+        return answer(evidence), []
+    is_near = evidence.signals["cosine"] >= LEAST_COSINE_TO_OFFER
+    near = list(islice(alternatives(evidence.ranked), MOST_OFFERS if is_near else 0))
+    offers = _offers(near, [_title(each) for each in near])
+    return _offering("decline", phrases.DECLINES["near" if offers else "unknown"], offers, evidence.confidence), offers
 
 
-def declined(phrase: str, offers: Sequence[Offer] = ()) -> Reply:
+def declined(phrase: str) -> Reply:
+    return _offering("decline", phrases.DECLINES[phrase], [], 0)
+
+
+def answer(evidence: Evidence) -> Reply:
+    excerpts, reading = evidence.reply, evidence.reading
+    if len({each.best.hit.section_id for each in excerpts}) == 1:
+        excerpts = sorted(excerpts, key=lambda each: each.first)
+        text = _markdown(excerpts)
+    else:
+        # Without its heading, the second would seem to carry on from the first.
+        first, second = excerpts
+        heading = f"**{escaped(_title(second))}**\n\n" if _title(second) else ""
+        text = f"{_markdown([first])}\n\n{heading}{_markdown([second])}"
+    word = reading.kind.capitalize()
+    if reading.kind in ("yes", "no") and reading.confidence >= CERTAIN and evidence.span and not text.startswith(word):
+        text = f"{word}.{' ' if text[0].isalpha() else chr(10) * 2}{text}"
     return Reply(
-        kind="decline",
-        text=phrases.DECLINES[phrase],
-        confidence=offers[0].confidence if offers else 0,
-        route="documents",
-        buttons=[Button(label=label) for label in (*(offer.label for offer in offers), phrases.PERSON_BUTTON)],
-        sources=[offer.source for offer in offers],
-    )
-
-
-def _offer(evidence: Evidence) -> Offer:
-    hit = evidence.hit
-    chosen = excerpt(hit.passage, hit.passage.first)
-    section, lead = chosen.section, lead_in(chosen)
-    title = section.headings[-1] if section.headings else ""
-    source = Source(
-        document=hit.document,
-        version=hit.version_id,
-        title=title,
-        page=section.units[hit.passage.first].page,
-        quote=chosen.text,
-    )
-    text = as_markdown(section, [*([] if lead is None else [lead]), *range(chosen.first, chosen.stop)])
-    return Offer(
-        label=shorten(f"{title}: {chosen.text}", LONGEST_LABEL, placeholder="…"),
+        kind="answer",
         text=text,
-        source=source,
+        short_answer=evidence.span if reading.kind == "span" and evidence.span else None,
         confidence=evidence.confidence,
+        route="documents",
+        sources=[_source(each) for each in excerpts],
     )
+
+
+def _offering(kind: ReplyKind, text: str, offers: Sequence[Offer], confidence: float) -> Reply:
+    buttons = [Button(label=label) for label in (*(offer.label for offer in offers), phrases.PERSON_BUTTON)]
+    sources = [offer.source for offer in offers]
+    return Reply(kind=kind, text=text, confidence=confidence, route="documents", buttons=buttons, sources=sources)
+
+
+def _offers(excerpts: Sequence[Excerpt], names: Sequence[str]) -> list[Offer]:
+    """A label is all that comes back when a button is pressed, so no two may be the same."""
+    offers: list[Offer] = []
+    for excerpt, name in zip(excerpts, names, strict=True):
+        label = _shortened(name if name and names.count(name) == 1 else excerpt.best.text)
+        if label.casefold() in (
+            each.casefold() for each in (phrases.PERSON_BUTTON, *(offer.label for offer in offers))
+        ):
+            label = f"{label} ({len(offers) + 1})"
+        offers.append(Offer(label=label, text=_markdown([excerpt]), source=_source(excerpt)))
+    return offers
+
+
+def _markdown(excerpts: Sequence[Excerpt]) -> str:
+    """Of one section."""
+    section = excerpts[0].best.section
+    units = {at for each in excerpts for at in (*lead_in(section, each.first), *range(each.first, each.stop))}
+    return as_markdown(section, sorted(units))
+
+
+def _source(excerpt: Excerpt) -> Source:
+    hit, page = excerpt.best.hit, excerpt.best.unit.page
+    return Source(document=hit.document, version=hit.version_id, title=_title(excerpt), page=page, quote=excerpt.text)
+
+
+def _title(excerpt: Excerpt) -> str:
+    return "".join(excerpt.best.section.headings[-1:])
+
+
+def _shortened(text: str) -> str:
+    return shorten(text, LONGEST_LABEL, placeholder="…")

@@ -6,7 +6,8 @@ from typing import Any
 
 from bot import generator, phrases
 from bot.answering.finder import Finder
-from bot.answering.questions import is_foreign, without_pleasantries
+from bot.answering.questions import clipped, without_pleasantries
+from bot.freestyle import Freestyle
 from bot.generator import Offer
 from bot.intents.classifier import IntentClassifier, Ranked
 from bot.models.runtime import Embedder
@@ -45,6 +46,7 @@ class Router:
     finder: Finder
     library: Library
     boldness: Boldness
+    freestyle: Freestyle | None
 
     def decide(self, text: str, history: Sequence[Utterance], memory: dict[str, Any]) -> Decision:
         if text == phrases.PERSON_BUTTON:
@@ -55,16 +57,18 @@ class Router:
                 return Decision(offer.as_answer() if is_live else generator.declined("withdrawn"), memory)
 
         question = without_pleasantries(text)
-        vector = self.embedder.embed([question])[0]
+        vector = self.embedder.embed([clipped(question)])[0]
         intent = self.intents.route(question, vector)
         if decision := self._by_intent(intent, history, memory):
             return decision
 
         offers: list[Offer] = []
-        if is_foreign(question):
+        if self.finder.is_foreign(question):
             reply = generator.declined("language")
         else:
             reply, offers = generator.write(self.finder.find(question, vector, history), self.boldness)
+        if reply.kind == "answer" and self.freestyle:
+            reply.text = self.freestyle.reworded(question, reply.text)
         if reply.kind == "decline" and _last_kind(history) == "decline":
             return handed_off("stuck", "the bot failed to answer twice in a row")
         return Decision(reply, {"offers": [offer.model_dump() for offer in offers]})

@@ -10,8 +10,10 @@ from redis.retry import Retry
 
 from bot.accounts import Accounts
 from bot.answering.finder import Finder
+from bot.answering.weights import Weights
 from bot.database import open_database
 from bot.errors import BadSetting
+from bot.freestyle import Freestyle
 from bot.intents.classifier import IntentClassifier
 from bot.jobs.digester import SubprocessDigester
 from bot.jobs.queues import JobQueue
@@ -50,9 +52,9 @@ class Services:
         self.inbox = Inbox(engine)
         self.events = Events(redis)
         self.intents = IntentClassifier(engine, models.embedder, settings.models)
-        self.router = Router(
-            models.embedder, self.intents, Finder(self.search, models), self.library, settings.boldness
-        )
+        freestyle = Freestyle(settings, models.reader) if settings.freestyle_url else None
+        finder = Finder(self.search, models, Weights.load())
+        self.router = Router(models.embedder, self.intents, finder, self.library, settings.boldness, freestyle)
 
         self._digester = SubprocessDigester(settings.models, self.stopping)
         self.ingestion = JobQueue("ingestion", redis, self._ingest, lambda: ingestion.unfinished(engine))

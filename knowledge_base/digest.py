@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Protocol
 
 import numpy as np
@@ -27,7 +28,8 @@ class Encoder(Protocol):
 class Batch:
     passages: list[Passage]
     """Of whole sections, in order."""
-    vectors: np.ndarray
+    vectors: list[np.ndarray]
+    """For each passage: its own vector, then one for each of its units."""
     model: str
     done: float
     """The share of the document that is done with this batch."""
@@ -44,6 +46,8 @@ def digest(name: str, content: bytes, encoder: Encoder) -> Iterator[Batch]:
     for count, section in enumerate(sections, 1):
         waiting += split_passages(section)
         if len(waiting) >= BATCH_PASSAGES or count == len(sections):
-            vectors = encoder.embed([passage.titled_text for passage in waiting])
-            yield Batch(waiting, vectors.astype("<f2"), encoder.tag, count / len(sections))
+            texts = [[passage.titled_text, *passage.unit_texts] for passage in waiting]
+            vectors = encoder.embed(list(chain.from_iterable(texts))).astype("<f2")
+            ends = np.cumsum([len(own) for own in texts])
+            yield Batch(waiting, np.split(vectors, ends[:-1]), encoder.tag, count / len(sections))
             waiting = []

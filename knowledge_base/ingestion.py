@@ -100,7 +100,8 @@ class _Job:
             section_id = connection.scalar(stored, {"version_id": self._id, **vars(section)})
             for passage in own:
                 place = {"section_id": section_id, "first_unit": passage.first, "stop_unit": passage.stop}
-                yield {**place, "model": batch.model, "vector": next(vectors).tobytes()}
+                own_vector, *unit_vectors = (vector.tobytes() for vector in next(vectors))
+                yield {**place, "model": batch.model, "vector": own_vector, "unit_vectors": b"".join(unit_vectors)}
 
     def _lease(self) -> dict[str, object]:
         return {"lease_holder": self._holder, "lease_until": time.time() + LEASE_SECONDS}

@@ -58,7 +58,9 @@ passages = Table(
     Column("first_unit", Integer, nullable=False),
     Column("stop_unit", Integer, nullable=False),
     Column("model", String(64), nullable=False),
+    # In half precision: the passage's own vector, then one for each of its units.
     Column("vector", LargeBinary, nullable=False),
+    Column("unit_vectors", LargeBinary, nullable=False),
     sqlite_autoincrement=True,
 )
 

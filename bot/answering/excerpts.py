@@ -1,73 +1,112 @@
-"""Chooses which sentences of a section make the reply."""
+"""Chooses which sentences make the reply: the likeliest that fit, with what they need to be understood."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from knowledge_base.documents.passages import Passage
-from knowledge_base.documents.sections import Section, Unit
+import numpy as np
+
+from bot.answering.candidates import Candidate
+from bot.answering.lists import kept_whole
 
 REPLY_WORDS = 100
-# Half of a procedure is worse than a long reply, up to this length.
-LONGEST_STEPS = 400
+# In units of chance: what a reply must gain to be worth one more word, or a second excerpt.
+WORD_COST, SECOND_EXCERPT_COST = 0.0005, 0.05
+WORTH_TRYING = 0.01
 
 
-def excerpt(passage: Passage, focus: int) -> Passage:
-    """The unit at `focus` with what it needs to be understood, and as much around it as a reply holds."""
-    section, units = passage.section, passage.section.units
-    first, stop = _needed(section, focus, focus + 1)
-    before = list(reversed(range(first)))
-    after = list(range(stop, len(units)))
-    inside = range(passage.first, passage.stop)
-    # The rest of the passage comes first, as it was ranked as a whole; then what follows, then what leads up.
-    order = [at for at in after if at in inside] + [at for at in before if at in inside]
-    order += [at for at in after if at not in inside] + [at for at in before if at not in inside]
-    for at in order:
-        if at in (first - 1, stop) and (at in inside or units[at].kind != "row"):
-            wider = _needed(section, min(first, at), max(stop, at + 1))
-            if _words(units[slice(*wider)]) <= REPLY_WORDS:
-                first, stop = wider
-    return Passage(section, first, stop)
+@dataclass(frozen=True)
+class Excerpt:
+    best: Candidate
+    """Its likeliest sentence."""
+    first: int
+    stop: int
+    chance: float
+
+    @property
+    def text(self) -> str:
+        return self.best.section.between(self.first, self.stop)
+
+    @property
+    def words(self) -> int:
+        return sum(unit.words for unit in self.best.section.units[self.first : self.stop])
+
+    def holds(self, candidate: Candidate) -> bool:
+        return candidate.hit.section_id == self.best.hit.section_id and self.first <= candidate.at < self.stop
+
+    def meets(self, other: "Excerpt") -> bool:
+        same_section = other.best.hit.section_id == self.best.hit.section_id
+        return same_section and self.first <= other.stop and other.first <= self.stop
 
 
-def _needed(section: Section, first: int, stop: int) -> tuple[int, int]:
-    """Widens a range so that it splits no steps, and parts no list from its lead-in."""
-    units = section.units
-    if stop < len(units) and _leads_in(section, stop - 1):
-        stop += 1
-    for edge in (first, stop - 1):
-        if units[edge].kind != "item":
-            continue
-        low, high = _list_around(units, edge)
-        low -= low > 0 and _leads_in(section, low - 1)
-        numbered = any(unit.marker[:1].isdigit() for unit in units[low:high])
-        if _words(units[low:high]) <= (LONGEST_STEPS if numbered else REPLY_WORDS):
-            first, stop = min(first, low), max(stop, high)
-    return first, stop
+def ranked_excerpts(candidates: Sequence[Candidate], chances: np.ndarray) -> list[Excerpt]:
+    """Every run of sentences that could be a reply, the most worthwhile first."""
+    by_section: dict[int, list[tuple[Candidate, float]]] = {}
+    for candidate, chance in zip(candidates, chances.tolist(), strict=True):
+        by_section.setdefault(candidate.hit.section_id, []).append((candidate, chance))
+    least = min(WORTH_TRYING, chances.max())
+    return sorted((run for own in by_section.values() for run in _runs(own, least)), key=lambda run: -_worth(run))
 
 
-def lead_in(passage: Passage) -> int | None:
-    """For an excerpt from the middle of a long list, the unit that says what the list is."""
-    units = passage.section.units
-    if units[passage.first].kind != "item":
-        return None
-    low, _ = _list_around(units, passage.first)
-    return low - 1 if low > 0 and _leads_in(passage.section, low - 1) else None
+def best_reply(ranked: Sequence[Excerpt]) -> list[Excerpt]:
+    """One excerpt, or two when the answer may well be in either. The likelier comes first."""
+    chosen, worth = [ranked[0]], _worth(ranked[0])
+    for at, one in enumerate(ranked):
+        if 2 * _worth(one) - SECOND_EXCERPT_COST <= worth:
+            break
+        room = REPLY_WORDS - one.words
+        other = next((each for each in ranked[at + 1 :] if each.words <= room and not each.meets(one)), None)
+        if other and (together := _worth(one) + _worth(other) - SECOND_EXCERPT_COST) > worth:
+            chosen, worth = [one, other], together
+    for at in range(len(chosen)):
+        chosen[at] = _with_context(chosen[at], chosen[:at] + chosen[at + 1 :])
+    return chosen
 
 
-def _list_around(units: Sequence[Unit], at: int) -> tuple[int, int]:
-    def restarts(unit: Unit) -> bool:
-        return unit.marker == "1." and unit.level == 1
-
-    low, high = at, at + 1
-    while low > 0 and units[low - 1].kind == "item" and not restarts(units[low]):
-        low -= 1
-    while high < len(units) and units[high].kind == "item" and not restarts(units[high]):
-        high += 1
-    return low, high
+def alternatives(ranked: Sequence[Excerpt]) -> Iterator[Excerpt]:
+    """Excerpts that could each stand alone, the likeliest first."""
+    taken: list[Excerpt] = []
+    for excerpt in ranked:
+        if not any(each.holds(excerpt.best) or _mostly_within(excerpt, each) for each in taken):
+            taken.append(_with_context(excerpt, []))
+            yield taken[-1]
 
 
-def _leads_in(section: Section, at: int) -> bool:
-    return section.text[section.units[at].end - 1] == ":"
+def _runs(own: Sequence[tuple[Candidate, float]], least: float) -> Iterator[Excerpt]:
+    section = own[0][0].section
+    edges = sorted(candidate.at for candidate, chance in own if chance >= least)
+    for low in edges:
+        for high in (edge for edge in edges if edge >= low):
+            first, stop = kept_whole(section, low, high + 1, REPLY_WORDS)
+            inside = {candidate.at: (chance, candidate) for candidate, chance in own if first <= candidate.at < stop}
+            best = max(inside.values(), key=lambda each: each[0])[1]
+            run = Excerpt(best, first, stop, sum(chance for chance, _ in inside.values()))
+            if high > low and run.words > REPLY_WORDS:
+                break
+            yield run
 
 
-def _words(units: Sequence[Unit]) -> int:
-    return sum(unit.words for unit in units)
+def _with_context(excerpt: Excerpt, others: Sequence[Excerpt]) -> Excerpt:
+    """Spends the spare words on the sentences around it, where conditions and exceptions stand."""
+    section, room = excerpt.best.section, REPLY_WORDS - sum(other.words for other in others)
+    for step in (1, -1):
+        while 0 <= (at := excerpt.stop if step > 0 else excerpt.first - 1) < len(section.units):
+            if "row" in (section.units[at].kind, excerpt.best.unit.kind):  # The next row is about something else.
+                break
+            first, stop = kept_whole(section, min(excerpt.first, at), max(excerpt.stop, at + 1), REPLY_WORDS)
+            wider = replace(excerpt, first=first, stop=stop)
+            if wider.words > room or any(_shared(wider, other) for other in others):
+                break
+            excerpt = wider
+    return excerpt
+
+
+def _worth(excerpt: Excerpt) -> float:
+    return excerpt.chance - WORD_COST * excerpt.words
+
+
+def _shared(one: Excerpt, other: Excerpt) -> int:
+    return max(0, min(one.stop, other.stop) - max(one.first, other.first)) if one.meets(other) else 0
+
+
+def _mostly_within(one: Excerpt, other: Excerpt) -> bool:
+    return 2 * _shared(one, other) >= one.stop - one.first

@@ -1,46 +1,144 @@
-"""Search, then rerank."""
+"""From a question to evidence: search, rerank, read, then choose the sentences and say how sure that is."""
 
-import math
+import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from bot.answering import products
+from bot.answering.candidates import Candidate, Signals, candidates_in
+from bot.answering.excerpts import Excerpt, best_reply, ranked_excerpts
+from bot.answering.language import is_foreign
+from bot.answering.questions import clipped, in_context, relevant_history
+from bot.answering.shortlist import Shortlist
+from bot.answering.spelling import respelled
+from bot.answering.weights import Weights, chances, log_odds, probability
 from bot.models.runtime import Models
 from bot.reader.decoding import Reading
+from bot.reader.reader import Reader
 from dialogues.utterance import Utterance
-from knowledge_base.search import Hit, Query, Search
+from knowledge_base.search import Query, Search
+from knowledge_base.search.keywords import terms
+
+RERANKED_PASSAGES = 6
+# More at once would only share the cores and multiply the memory.
+QUESTIONS_AT_ONCE = 2
+RIVAL_CHANCE = 0.1
+# Beyond this, a larger share only shows that there was little to compete with.
+MOST_SHARE = 0.98
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    """A question, and what has been gathered for it."""
+
+    question: str
+    history: Sequence[Utterance]
+    rarities: dict[str, float]
+    candidates: list[Candidate]
+    signals: Signals
+    ruled_out: np.ndarray
+    rivals: list[Candidate] = field(default_factory=list)
+    """Statements on different products that fit equally, when the customer has named none."""
+
+    def chances(self, weights: dict[str, float]) -> np.ndarray:
+        # What is ruled out keeps its share, so that the rest looks no likelier for it.
+        return chances(self.signals, weights) * ~self.ruled_out
 
 
 @dataclass(frozen=True)
 class Evidence:
-    hit: Hit
+    reply: list[Excerpt]
+    ranked: list[Excerpt]
+    rivals: list[Candidate]
+    reading: Reading
+    span: str
+    """The reader's answer; empty unless it lies within the reply."""
+    signals: dict[str, float]
     confidence: float
-    reading: Reading | None
-    """Of the passage's own text."""
 
 
 class Finder:
-    def __init__(self, search: Search, models: Models) -> None:
-        self._search, self._models = search, models
+    def __init__(self, search: Search, models: Models, weights: Weights) -> None:
+        self._search, self._models, self._weights = search, models, weights
+        self._turn = threading.BoundedSemaphore(QUESTIONS_AT_ONCE)
 
-    def find(self, question: str, vector: np.ndarray, history: Sequence[Utterance]) -> list[Evidence]:
-        queries = [Query(question, vector, 1)]
-        earlier = [said.text for said in history if said.role == "customer"][-1:]
-        text = " ".join([*earlier, question])
-        if earlier:
-            queries = [Query(question, vector, 0.6), Query(text, self._models.embedder.embed([text])[0], 0.4)]
-        hits = self._search.find(queries, 5)
-        scored = [
-            (hit.score * 10 - 3.5 + 0.2 * self._models.reranker.score(text, hit.passage.titled_text), hit)
-            for hit in hits
-        ]
-        scored.sort(key=lambda each: -each[0])
-        return [
-            Evidence(
-                hit,
-                1 / (1 + math.exp(-score)),
-                None if at else self._models.reader.read(hit.passage.text, question, history),
-            )
-            for at, (score, hit) in enumerate(scored)
-        ]
+    def find(self, question: str, vector: np.ndarray, history: Sequence[Utterance]) -> Evidence | None:
+        with self._turn:
+            inquiry = self.gather(question, vector, history)
+            if inquiry is None:
+                return None
+            return weighed(*read_shortlist(inquiry, self._models.reader, self._weights), self._weights)
+
+    def is_foreign(self, question: str) -> bool:
+        return is_foreign(question, self._models.embedder.knows, self._search.keywords.passages_with)
+
+    def gather(self, question: str, vector: np.ndarray, history: Sequence[Utterance]) -> Inquiry | None:
+        self._search.refresh()
+        embedder, keywords, history = self._models.embedder, self._search.keywords, relevant_history(history)
+        if (mended := respelled(question, embedder.knows, keywords.passages_with)) != question:
+            question, vector = mended, embedder.embed([clipped(mended)])[0]
+        queries, wordings = [Query(question, vector)], [clipped(question)]
+        if history:
+            text = in_context(question, history)
+            queries.append(Query(text, embedder.embed([text])[0]))
+            wordings.append(in_context(question, [said for said in history if said.role == "customer"]))
+        if not (hits := self._search.find(queries, RERANKED_PASSAGES)):
+            return None
+        scores = self._models.reranker.score([(text, hit.passage.titled_text) for hit in hits for text in wordings])
+        rarities = {term: keywords.rarity(term) for term in terms(question)}
+        candidates, signals = candidates_in(hits, np.reshape(scores, (len(hits), -1)).tolist(), rarities)
+        ruled_out = products.about_another_code(candidates, question)
+        return None if ruled_out.all() else Inquiry(question, history, rarities, candidates, signals, ruled_out)
+
+
+def read_shortlist(inquiry: Inquiry, reader: Reader, weights: Weights) -> tuple[Inquiry, Shortlist, Reading]:
+    inquiry = _with_products_settled(inquiry, inquiry.chances(weights.before_reading))
+    likelihood = inquiry.chances(weights.before_reading)
+    shortlist = Shortlist.of(inquiry.candidates, likelihood)
+    reading = reader.read(shortlist.text, inquiry.question, inquiry.history[-2:])
+    signals = inquiry.signals | shortlist.signals(reading) | {"before_reading": np.log(likelihood + 1e-4)}
+    return replace(inquiry, signals=signals), shortlist, reading
+
+
+def weighed(inquiry: Inquiry, shortlist: Shortlist, reading: Reading, weights: Weights) -> Evidence:
+    likelihood = inquiry.chances(weights.after_reading)
+    ranked = ranked_excerpts(inquiry.candidates, likelihood)
+    reply = best_reply(ranked)
+    said = np.array([any(excerpt.holds(candidate) for excerpt in reply) for candidate in inquiry.candidates])
+    passage_cosines, rarities = inquiry.signals["passage_cosine"], inquiry.rarities.values()
+    signals = {
+        "bias": 1.0,
+        "share": log_odds(min(float(likelihood[said].sum()), MOST_SHARE)),
+        "answerable": -log_odds(reading.chances["unknown"]),
+        "cosine": inquiry.signals["cosine"][said].max(),
+        "cosine_in_context": inquiry.signals["cosine_in_context"][said].max(),
+        "reranker": inquiry.signals["reranker_in_context"][said].max(),
+        "lead": passage_cosines[said].max() - passage_cosines.min(),
+        "question_terms": np.log1p(len(rarities)),
+        "unseen_terms": np.log1p(sum(rarity == 1 for rarity in rarities)),
+    }
+    start, end = shortlist.places[said].T
+    within = reading.kind != "unknown" and ((start <= reading.start) & (reading.end <= end)).any()
+    span = shortlist.text[reading.start : reading.end] if within else ""
+    return Evidence(reply, ranked, inquiry.rivals, reading, span, signals, probability(signals, weights.confidence))
+
+
+def _with_products_settled(inquiry: Inquiry, likelihood: np.ndarray) -> Inquiry:
+    order = np.argsort(-likelihood)
+    rivals = [inquiry.candidates[order[0]]]
+    for other in (inquiry.candidates[at] for at in order[1:] if likelihood[at] > RIVAL_CHANCE * likelihood.max()):
+        if all(products.disagree(rival, other) for rival in rivals):
+            rivals.append(other)
+    if len(rivals) == 1:
+        return inquiry
+    said = [*(each.text for each in inquiry.history if each.role == "customer"), inquiry.question]
+    if (meant := products.named_last(rivals, said)) is None:
+        return replace(inquiry, rivals=rivals)
+    others = {rival.hit.document for rival in rivals} - {meant.hit.document}
+    theirs = np.array([candidate.hit.document in others for candidate in inquiry.candidates])
+    kept = np.flatnonzero(~theirs)
+    signals = {name: values[kept] for name, values in inquiry.signals.items()}
+    candidates = [inquiry.candidates[at] for at in kept]
+    return replace(inquiry, candidates=candidates, signals=signals, ruled_out=inquiry.ruled_out[kept])

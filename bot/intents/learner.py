@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 # Chosen by cross-validation on training examples; see docs/intents.md.
-SHARPNESS, SPELLING_WEIGHT, RIDGE = 1.0, 0.3, 0.1
+SHARPNESS, SPELLING_WEIGHT, RIDGE = 2.0, 0.1, 0.1
 SPELLING_SLOTS = 4096
 
 

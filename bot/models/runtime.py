@@ -1,7 +1,9 @@
 """Runs the prepared networks with ONNX Runtime."""
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,6 +48,10 @@ class Embedder:
         self._tokenizer = open_tokenizer(cache / self.tag)
         self._tokenizer.enable_truncation(LONGEST_TEXT)
 
+    def knows(self, word: str) -> bool:
+        """Whether a lower-case word is among the 20,000 or so commonest in English."""
+        return self._tokenizer.token_to_id(word) is not None
+
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         ids = [self._tokenizer.encode(text).ids for text in texts]
         by_length = defaultdict(list)  # Texts of one length share a batch, so nothing is padded.
@@ -63,12 +69,17 @@ class Reranker:
     """Scores a passage against a question by reading both together."""
 
     def __init__(self, cache: Path) -> None:
-        self._graph = open_graph(cache / specs.RERANKER.tag)
+        # The model is too small to share one pair between cores well, so each core takes its own pairs.
+        self._graph, self._cores = open_graph(cache / specs.RERANKER.tag, threads=1), ThreadPoolExecutor(os.cpu_count())
         self._tokenizer = open_tokenizer(cache / specs.RERANKER.tag)
         self._tokenizer.enable_truncation(LONGEST_TEXT)
 
-    def score(self, question: str, passage: str) -> float:
-        pair = self._tokenizer.encode(question, passage)
+    def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """Each pair is a question and a passage."""
+        return list(self._cores.map(self._score, pairs))
+
+    def _score(self, texts: tuple[str, str]) -> float:
+        pair = self._tokenizer.encode(*texts)
         inputs = {"ids": np.array([pair.ids]), "segments": np.array([pair.type_ids])}
         return float(self._graph.run(None, inputs)[0][0])
 

@@ -6,6 +6,7 @@ from pathlib import Path
 GRAPH_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 READER_HEAD_WEIGHTS = Path(__file__).parent / "weights" / "reader-head.safetensors"
+RANKING_WEIGHTS = Path(__file__).parent / "weights" / "ranking.json"
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,10 @@ class Passage:
         return self.section.between(self.first, self.stop)
 
     @property
+    def unit_texts(self) -> list[str]:
+        return [self.section.between(at, at + 1) for at in range(self.first, self.stop)]
+
+    @property
     def title(self) -> str:
         """The nearest headings: "Charging" alone would not say what is being charged."""
         headings = self.section.headings

@@ -31,6 +31,7 @@ class KeywordIndex:
         builder.add_integer_field("passage", fast=True)
         builder.add_integer_field("version", indexed=True)
         builder.add_text_field("text", tokenizer_name="english", index_option="freq")
+        builder.add_text_field("spelling", index_option="basic")
         self._schema = builder.build()
         self._index = tantivy.Index(self._schema)
         self._index.register_tokenizer("english", ANALYZER)
@@ -42,7 +43,7 @@ class KeywordIndex:
             for version in removed_versions:
                 writer.delete_documents_by_query(Query.term_query(self._schema, "version", version))
             for passage, version, text in added:
-                fields = {"passage": passage, "version": version, "text": text}
+                fields = {"passage": passage, "version": version, "text": text, "spelling": text}
                 writer.add_document(tantivy.Document.from_dict(fields, self._schema))
         self._index.reload()
 
@@ -53,6 +54,10 @@ class KeywordIndex:
         hits = searcher.search(Query.boolean_query(clauses), limit, count=False).hits
         ids = searcher.fast_field_values("passage", [address for _, address in hits])
         return {int(passage or 0): score for passage, (score, _) in zip(ids, hits, strict=True)}
+
+    def passages_with(self, word: str) -> int:
+        """How many passages have exactly that lower-case word."""
+        return self._index.searcher().doc_freq("spelling", word)
 
     def rarity(self, term: str) -> float:
         """From near 0 for a term in every passage to 1 for a term in none, whatever the index's size."""

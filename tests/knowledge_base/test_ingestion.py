@@ -41,7 +41,7 @@ def library(engine):
 @pytest.fixture
 def found(engine):
     search = Search(engine, "flat", 4)
-    return lambda text="warranty": [hit.passage.text for hit in search.find([Query(text, np.full(4, 0.5), 1)], 1000)]
+    return lambda text="warranty": [hit.passage.text for hit in search.find([Query(text, np.full(4, 0.5))], 1000)]
 
 
 def rows(engine, table):

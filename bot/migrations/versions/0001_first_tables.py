@@ -153,6 +153,7 @@ def upgrade() -> None:
         sa.Column("stop_unit", sa.Integer(), nullable=False),
         sa.Column("model", sa.String(length=64), nullable=False),
         sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.Column("unit_vectors", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["section_id"], ["sections.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,

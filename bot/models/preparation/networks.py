@@ -14,12 +14,13 @@ from bot.reader.features import LOG_RANGE, MIXED_LAYERS, STATE_LIMIT
 
 # T5's ids for the first token of: yes, Yes, no, No, unanswerable, unknown.
 VERDICT_TOKENS = [4273, 2163, 150, 465, 73, 7752]
+PLAIN = {"attn_implementation": "eager", "dtype": torch.float32}
 
 
 class Embedding(nn.Module):
     def __init__(self, checkpoint: Path) -> None:
         super().__init__()
-        self.model = AutoModel.from_pretrained(checkpoint, attn_implementation="eager")
+        self.model = AutoModel.from_pretrained(checkpoint, **PLAIN)
 
     def forward(self, ids: Tensor) -> Tensor:
         return functional.normalize(self.model(input_ids=ids).last_hidden_state.mean(1), dim=-1)
@@ -28,7 +29,7 @@ class Embedding(nn.Module):
 class Reranking(nn.Module):
     def __init__(self, checkpoint: Path) -> None:
         super().__init__()
-        self.model = AutoModelForSequenceClassification.from_pretrained(checkpoint, attn_implementation="eager")
+        self.model = AutoModelForSequenceClassification.from_pretrained(checkpoint, **PLAIN)
 
     def forward(self, ids: Tensor, segments: Tensor) -> Tensor:
         return self.model(input_ids=ids, token_type_ids=segments).logits[:, 0]
@@ -39,7 +40,7 @@ class ReaderEncoding(nn.Module):
 
     def __init__(self, checkpoint: Path) -> None:
         super().__init__()
-        self.model = T5ForConditionalGeneration.from_pretrained(checkpoint, attn_implementation="eager")
+        self.model = T5ForConditionalGeneration.from_pretrained(checkpoint, **PLAIN)
 
     def forward(self, ids: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Returns the fields of `Encoded`."""

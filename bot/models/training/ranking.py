@@ -1,0 +1,147 @@
+"""Fits the weights that rank sentences and calibrate confidence. See docs/answers.md."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import numpy as np
+import torch
+import typer
+
+from bot import generator
+from bot.answering.finder import Evidence, Finder, Inquiry, read_shortlist, weighed
+from bot.answering.questions import clipped, without_pleasantries
+from bot.answering.weights import Weights, probability
+from bot.database import open_database
+from bot.evaluation import TestQuestion, figures, holds
+from bot.models.cache import ensure_prepared
+from bot.models.runtime import Models
+from bot.models.specs import RANKING_WEIGHTS
+from bot.models.training.sets import Shop, dialogue_shop, tiny_shops, written_shop
+from bot.settings import Boldness, Settings, load_settings
+from knowledge_base.digest import digest
+from knowledge_base.ingestion import ingest
+from knowledge_base.library import Library
+from knowledge_base.search import Search
+
+AFTER_READING = ["before_reading", "reader", "read"]
+Judged = dict[str, list[tuple[TestQuestion, Evidence]]]
+
+
+def gathered(shop: Shop, models: Models) -> list[tuple[TestQuestion, Inquiry]]:
+    with TemporaryDirectory() as scratch:
+        engine = open_database(Settings(data=Path(scratch), database_url=None))
+        for document in shop.documents.items():
+            version = Library(engine).add(*document).version
+            ingest(engine, version, lambda name, content: (batch for batch in digest(name, content, models.embedder)))
+        finder = Finder(Search(engine, models.embedder.tag, models.embedder.dimensions), models, Weights({}, {}, {}))
+        found = []
+        for case in shop.questions:
+            question = without_pleasantries(case.question)
+            if inquiry := finder.gather(question, models.embedder.embed([clipped(question)])[0], case.earlier):
+                found.append((case, inquiry))
+        return found
+
+
+def fit_ranker(examples: Sequence[tuple[TestQuestion, Inquiry]], names: Sequence[str]) -> dict[str, float]:
+    """A softmax over each question's candidates, which should put its weight on those with the answer."""
+    marked = [(inquiry, [_has_answer(each.text, case) for each in inquiry.candidates]) for case, inquiry in examples]
+    marked = [(inquiry, marks) for inquiry, marks in marked if any(marks)]
+    rows = [torch.tensor(np.column_stack([inquiry.signals[name] for name in names])) for inquiry, _ in marked]
+    pad = torch.nn.utils.rnn.pad_sequence
+    signals, right = pad(rows, True), pad([torch.tensor(marks) for _, marks in marked], True)
+    present = pad([torch.ones(len(each), dtype=torch.bool) for each in rows], True)
+
+    def loss(weights: torch.Tensor) -> torch.Tensor:
+        scores = (signals @ weights).masked_fill(~present, -1e4)
+        return (scores.logsumexp(1) - scores.masked_fill(~right, -1e4).logsumexp(1)).mean()
+
+    return _minimised(loss, names, torch.cat(rows).std(0))
+
+
+def fit_confidence(examples: Sequence[tuple[TestQuestion, Evidence]]) -> dict[str, float]:
+    """Logistic regression on whether the reply, had it been given, would have been right."""
+    names = list(examples[0][1].signals)
+    signals = torch.tensor([list(evidence.signals.values()) for _, evidence in examples], dtype=torch.double)
+    replies = [(case, generator.answer(evidence)) for case, evidence in examples]
+    right = torch.tensor([case.judge(reply) == "right" for case, reply in replies], dtype=torch.double)
+    loss = torch.nn.functional.binary_cross_entropy_with_logits
+    return _minimised(lambda weights: loss(signals @ weights, right), names, signals.std(0).clamp(min=0.1))
+
+
+def fit(
+    examples: dict[str, list[tuple[TestQuestion, Inquiry]]], own: Sequence[str], models: Models
+) -> tuple[Weights, Judged]:
+    """The rankers learn from the `own` sets alone."""
+    lessons = [example for name in own for example in examples[name]]
+    weights = Weights(fit_ranker(lessons, list(lessons[0][1].signals)), {}, {})
+    read = {
+        name: [(case, *read_shortlist(inquiry, models.reader, weights)) for case, inquiry in each]
+        for name, each in examples.items()
+    }
+    after = fit_ranker([example[:2] for name in own for example in read[name]], AFTER_READING)
+    weights = replace(weights, after_reading=after)
+    judged = {name: [(case, weighed(*rest, weights)) for case, *rest in each] for name, each in read.items()}
+    return replace(weights, confidence=fit_confidence([one for each in judged.values() for one in each])), judged
+
+
+def left_out(judged: Judged, boldness: Boldness) -> dict[str, dict[str, float]]:
+    """Each set's figures, with the confidence fitted on the other sets."""
+    results = {}
+    for name, own in judged.items():
+        weights = fit_confidence([one for other, each in judged.items() if other != name for one in each])
+        verdicts = [
+            case.judge(
+                generator.write(replace(evidence, confidence=probability(evidence.signals, weights)), boldness)[0]
+            )
+            for case, evidence in own
+        ]
+        results[name] = figures([case for case, _ in own], verdicts)
+    return results
+
+
+def _has_answer(sentence: str, case: TestQuestion) -> bool:
+    """Whether it holds an answer, or is mostly part of a long one."""
+    return any(holds(sentence, answer) or (len(sentence) > 25 and holds(answer, sentence)) for answer in case.answers)
+
+
+def _minimised(
+    loss: Callable[[torch.Tensor], torch.Tensor], names: Sequence[str], spread: torch.Tensor
+) -> dict[str, float]:
+    scaled = torch.zeros(len(names), dtype=torch.double, requires_grad=True)
+    optimizer = torch.optim.LBFGS([scaled], max_iter=100, line_search_fn="strong_wolfe")
+
+    def step() -> torch.Tensor:
+        optimizer.zero_grad()
+        total = loss(scaled / spread) + 0.003 * scaled.square().sum()
+        total.backward()
+        return total
+
+    optimizer.step(step)
+    return {name: round(weight, 4) for name, weight in zip(names, (scaled / spread).tolist(), strict=True)}
+
+
+def main(
+    own: Annotated[Path, typer.Argument(help="A folder of sets that every weight may learn from.")],
+    dialogues: Annotated[Path, typer.Argument(help="doc2dial reading cases, which every weight may learn from too.")],
+    others: Annotated[list[Path], typer.Argument(help="Sets that only the confidence learns from.")],
+) -> None:
+    settings = load_settings()
+    ensure_prepared(settings.models, settings.checkpoints)
+    models = Models.load(settings.models)
+    written = {path.parent.name: written_shop(path.parent) for path in sorted(own.glob("*/cases.jsonl"))}
+    shops = {**written, "dialogues": dialogue_shop(dialogues), **{each.name: written_shop(each) for each in others}}
+    examples = {name: gathered(shop, models) for name, shop in shops.items()}
+    examples["tiny"] = [one for shop in written.values() for tiny in tiny_shops(shop) for one in gathered(tiny, models)]
+    weights, judged = fit(examples, [*written, "dialogues"], models)
+    RANKING_WEIGHTS.write_text(json.dumps(asdict(weights), indent=2) + "\n", encoding="utf-8")
+    for boldness in generator.LEAST_CONFIDENCE:
+        for name, scores in left_out(judged, boldness).items():
+            typer.echo(json.dumps({"boldness": boldness, "left_out": name, **scores}))
+
+
+if __name__ == "__main__":
+    typer.run(main)
