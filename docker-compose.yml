@@ -9,13 +9,11 @@ services:
     stop_grace_period: 30s
     ports:
       - 127.0.0.1:8000:8000
+    env_file: .env
     environment:
       DESKHAND_DATABASE_URL: postgresql://deskhand@postgres/deskhand
       PGPASSWORD: ${POSTGRES_PASSWORD:?Put a POSTGRES_PASSWORD in .env}
       DESKHAND_REDIS_URL: redis://redis
-      DESKHAND_PUBLIC_URL: ${DESKHAND_PUBLIC_URL:-}
-      DESKHAND_ADMIN_TOKEN: ${DESKHAND_ADMIN_TOKEN:-}
-      DESKHAND_BOLDNESS: ${DESKHAND_BOLDNESS:-}
       # Only the proxy and this machine can reach the port, so the address that they forward is believed.
       FORWARDED_ALLOW_IPS: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
     volumes:

@@ -55,11 +55,14 @@ def migrate(engine: Engine) -> None:
 
 def _url(settings: Settings) -> URL:
     if settings.database_url is None:
+        path = settings.data / "deskhand.db"
         try:
             settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # The folder may exist already, open to all. SQLite gives its side files this file's mode.
+            path.touch(mode=0o600)
         except OSError as error:
-            raise BadSetting(f"Cannot make the data folder. Check DESKHAND_DATA. ({error})") from None
-        return URL.create("sqlite", database=str(settings.data / "deskhand.db"))
+            raise BadSetting(f"Cannot write to the data folder. Check DESKHAND_DATA. ({error})") from None
+        return URL.create("sqlite", database=str(path))
     advice = "DESKHAND_DATABASE_URL must look like postgresql://user:password@host/name or sqlite:///file."
     try:
         url = make_url(settings.database_url.get_secret_value())

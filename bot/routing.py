@@ -18,7 +18,7 @@ from dialogues.utterance import Utterance
 from knowledge_base.library import Library
 
 # A message goes to the documents unless another intent scores this much.
-LEAST_INTENT_SCORE = 0.5
+LEAST_INTENT_SCORE = 0.45
 HANDOFF_INTENTS = {
     "urgent": ("urgent", f"{URGENT}: safety, a legal threat or a chargeback"),
     "person": ("person", "the customer asked for a person"),

@@ -29,7 +29,7 @@ setup_links = Table(
     Column("expires_at", Double, nullable=False),
 )
 
-# What the shop has taught. A row with a built-in intent's name stands in for that intent's own lesson.
+# What the shop has taught. A row named "builtin/..." stands in for that built-in intent's own lesson.
 intents = Table(
     "intents",
     metadata,

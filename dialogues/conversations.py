@@ -71,7 +71,7 @@ class Conversations:
             if seq := _already_stored(connection, conversation_id, "customer", client_id):
                 return seq
             if conversation.state == "resolved":
-                _move(connection, conversation, Move("reopen", "customer", "wrote again"))
+                _move(connection, _lock(connection, conversation_id), Move("reopen", "customer", "wrote again"))
             lease = time.time() + TURN_LEASE_SECONDS
             return _append(connection, conversation_id, "customer", text, client_id=client_id, lease_until=lease)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Engine, Select, case, func, select
+from sqlalchemy import Engine, Select, case, exists, func, select
 
 from dialogues.errors import UnknownConversation
 from dialogues.states import State
@@ -23,6 +23,8 @@ class Ticket:
     """The customer's latest message."""
     reason: str | None
     """Why the bot handed it off, if it did."""
+    unanswered: bool
+    """Whether the customer spoke last."""
 
     @property
     def urgent(self) -> bool:
@@ -35,8 +37,10 @@ _LAST_TEXT = select(messages.c.text).where(*_OWN_MESSAGES).order_by(messages.c.s
 _HANDOFFS = (transitions.c.conversation_id == conversations.c.id, transitions.c.state.in_(["waiting", "bot"]))
 _WHY = case((transitions.c.state == "waiting", transitions.c.reason))
 _REASON = select(_WHY).where(*_HANDOFFS).order_by(transitions.c.id.desc()).limit(1).scalar_subquery()
+_LATEST = (messages.c.conversation_id == conversations.c.id, messages.c.seq == conversations.c.last_seq)
+_UNANSWERED = exists().where(*_LATEST, messages.c.role == "customer")
 _TICKETS: Select[*tuple[Any, ...]] = select(
-    *conversations.c["id", "channel", "state", "state_since"], func.coalesce(_LAST_TEXT, ""), _REASON
+    *conversations.c["id", "channel", "state", "state_since"], func.coalesce(_LAST_TEXT, ""), _REASON, _UNANSWERED
 )
 
 
@@ -45,9 +49,12 @@ class Inbox:
         self._engine = engine
 
     def page(self, state: State, limit: int, offset: int = 0) -> list[Ticket]:
-        """Those waiting come urgent first, then longest wait first; others, newest first."""
+        """Waiting: urgent first, then the longest wait. With an agent: unanswered first. Otherwise the newest."""
         since = conversations.c.state_since
-        order = (_REASON.startswith(URGENT).desc(), since) if state == "waiting" else (since.desc(),)
+        order = {
+            "waiting": (_REASON.startswith(URGENT).desc(), since),
+            "agent": (_UNANSWERED.desc(), since.desc()),
+        }.get(state, (since.desc(),))
         query = _TICKETS.where(conversations.c.state == state, conversations.c.last_seq > 0).order_by(*order)
         with self._engine.connect() as connection:
             return [Ticket(*row) for row in connection.execute(query.limit(limit).offset(offset))]
@@ -59,7 +66,8 @@ class Inbox:
             raise UnknownConversation("No conversation has that id.")
         return Ticket(*row)
 
-    def count(self, state: State) -> int:
-        query = select(func.count()).where(conversations.c.state == state, conversations.c.last_seq > 0)
+    def needing_a_person(self) -> int:
+        """Those waiting, and those with an agent in which the customer has written again."""
+        needs = (conversations.c.state == "waiting") | ((conversations.c.state == "agent") & _UNANSWERED)
         with self._engine.connect() as connection:
-            return connection.execute(query).scalar_one()
+            return connection.execute(select(func.count()).select_from(conversations).where(needs)).scalar_one()

@@ -29,7 +29,7 @@ def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     from bot.web.app import create_app
     from bot.web.server import listen, run
 
-    settings = load_settings(data=load_settings().data / "demo", database_url=None, redis_url=None)
+    settings = load_settings(data=load_settings().data / "demo", database_url=None, redis_url=None, public_url=None)
     with listen(host, port) as listener:
         services = Services(settings)
         loaded = settings.data / "samples-loaded"

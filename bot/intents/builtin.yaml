@@ -58,6 +58,9 @@ goodbye:
     - nothing else, thanks
     - I'm done here
     - thanks, bye
+    - that's everything, thanks
+    - that will be all
+    - cya later
 
 about_bot:
   examples:
@@ -73,6 +76,11 @@ about_bot:
     - is this automated
     - are you an AI
     - who am I chatting with
+    - is this a human or a bot
+    - is this a real human I'm chatting to
+    - are you human
+    - r u a bot
+    - are you real
 
 person:
   examples:
@@ -106,6 +114,11 @@ person:
     - my delivery is late and I want to speak to a human
     - please have somebody call me
     - live chat with staff
+    - can you transfer me to someone
+    - pass me to a colleague
+    - can I talk to someone about my faulty printer
+    - I want to discuss my bill with a person
+    - my parcel is broken, let me talk to somebody
 
 frustration:
   examples:
@@ -131,6 +144,10 @@ frustration:
     - I want to make a complaint
     - that's wrong again
     - fuck this
+    - what a joke
+    - this is going nowhere
+    - why is this so difficult
+    - unbelievable, just awful
 
 "yes":
   examples:
@@ -166,6 +183,8 @@ frustration:
     - not yet
     - neither
     - none of those
+    - no, I'm fine
+    - nah, all good
 
 cancel:
   examples:
@@ -208,6 +227,8 @@ urgent:
     - taking legal action
     - you to court
     - a chargeback
+    - a charge back
+    - get a lawyer
   examples:
     - my charger smells burnt
     - there's smoke coming out of it
@@ -236,6 +257,15 @@ urgent:
     - I'm filing a chargeback
     - I'm disputing this charge with my bank
     - I'll get my card company to reverse the payment
+    - give me my money or I'll get a lawyer
+    - my solicitor will be in touch
+    - I'm opening a dispute with PayPal
+    - I'll have the bank charge it back
+    - it broke while I was using it and I fractured my arm
+    - I fell off and hit my head
+    - it set the carpet on fire
+    - it started a fire in my kitchen
+    - someone has been injured
 
 # Questions for a catalogue.
 product:
@@ -366,3 +396,18 @@ question:
     - what's the weather like
     - tell me a joke
     - who won the match
+    - I left my bag in your van
+    - I noticed a scratch on the door
+    - there's dust inside the box
+    - the new mattress has an odd smell
+    - it stopped working after a power cut, is that covered
+    - it arrived with a dent
+    - the lid is cracked
+    - it got wet in the rain
+    - I spilled coffee on it
+    - and on the other plan?
+    - and on mobile?
+    - and for children?
+    - what about on weekends
+    - and with the pro?
+    - and then?

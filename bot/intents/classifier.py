@@ -16,6 +16,8 @@ from bot.models.runtime import Embedder
 # Below this a text is out of scope.
 LEAST_SCORE = 0.2
 RANKING_LENGTH = 10
+# A built-in intent is edited under this prefix. A shop's own "cancel" must not become small talk.
+BUILT_IN = "builtin/"
 
 
 @dataclass(frozen=True)
@@ -50,24 +52,44 @@ class _Model:
         return [Ranked(name, min(1.0, max(0.0, scores[name]))) for name in best]
 
 
+class _Following:
+    """A model that is built when it is first needed, and again whenever the stored lessons have changed."""
+
+    def __init__(self, stored: StoredLessons, build: Callable[[], _Model | None]) -> None:
+        self._stored, self._build = stored, build
+        self._lock, self._revision = threading.Lock(), -1
+        self._model: _Model | None = None
+
+    def current(self) -> _Model | None:
+        revision = self._stored.revision()
+        with self._lock:
+            if revision > self._revision:
+                self._model, self._revision = self._build(), revision
+            return self._model
+
+    def rank(self, text: str, vector: np.ndarray) -> list[Ranked]:
+        model = self.current()
+        return model.rank(text, vector) if model else []
+
+
 class IntentClassifier:
-    """Two models: the built-in intents route every turn, whatever else a shop has taught."""
+    """Two models, so that nothing a shop teaches can change how turns are routed unless it is meant to."""
 
     def __init__(self, engine: Engine, embedder: Embedder, cache: Path) -> None:
         self._embedder, self._stored = embedder, StoredLessons(engine, embedder)
-        self._defaults = built_in_lessons(embedder, cache)
-        self._lock, self._revision = threading.Lock(), -1
-        self._name_vectors: dict[str, np.ndarray] = {}
-        self._current()
+        self._defaults = {BUILT_IN + name: lesson for name, lesson in built_in_lessons(embedder, cache).items()}
+        self._built_in = _Following(self._stored, self._built_in_model)
+        self._taught = _Following(self._stored, self._taught_model)
+        self._built_in.current()
 
     def route(self, text: str, vector: np.ndarray) -> Ranked:
         """The built-in intent that fits best."""
-        return self._current()[0].rank(text, vector)[0]
+        return self._built_in.rank(text, vector)[0]
 
     def classify(self, text: str) -> Classification:
         """A taught intent that fits wins over the built-in ones."""
         vector = self._embedder.embed([text])[0]
-        built_in, taught = (model.rank(text, vector) if model else [] for model in self._current())
+        built_in, taught = self._built_in.rank(text, vector), self._taught.rank(text, vector)
         winner = next(
             (ranking[0] for ranking in (taught, built_in) if ranking and ranking[0].confidence >= LEAST_SCORE),
             None,
@@ -101,22 +123,17 @@ class IntentClassifier:
             revision = self._stored.revision()
             if self._stored.save(edit(self.lessons()), revision):
                 break
-        self._current()
+        self._taught.current()
 
-    def _current(self) -> tuple[_Model, _Model | None]:
-        revision = self._stored.revision()
-        with self._lock:
-            if revision > self._revision:
-                stored = self._stored.all()
-                # An intent's name is one more example, and often a good one.
-                unseen = list(stored.keys() - self._name_vectors.keys())
-                self._name_vectors.update(
-                    zip(unseen, self._embedder.embed([spoken(name) for name in unseen]), strict=True)
-                )
-                built_in = _Model({name: stored.get(name, lesson) for name, lesson in self._defaults.items()}, {})
-                taught = _Model(stored, {name: self._name_vectors[name] for name in stored}) if stored else None
-                self._models, self._revision = (built_in, taught), revision
-            return self._models
+    def _built_in_model(self) -> _Model:
+        lessons = self._defaults | self._stored.all(BUILT_IN)
+        return _Model({name.removeprefix(BUILT_IN): lessons[name] for name in self._defaults}, {})
+
+    def _taught_model(self) -> _Model | None:
+        taught = {name: lesson for name, lesson in self._stored.all().items() if name not in self._defaults}
+        # An intent's name is one more example, and often a good one.
+        name_vectors = dict(zip(taught, self._embedder.embed([spoken(name) for name in taught]), strict=True))
+        return _Model(taught, name_vectors) if taught else None
 
 
 def _padded(text: str) -> str:

@@ -15,9 +15,9 @@ from bot.errors import Refused
 from bot.models.runtime import Embedder
 from bot.tables import intent_revision, intents
 
-BUILT_IN = Path(__file__).parent / "builtin.yaml"
+BUILT_IN_FILE = Path(__file__).parent / "builtin.yaml"
 # Learning takes memory by the square of this, and time by the cube.
-MOST_EXAMPLES = 5_000
+MOST_EXAMPLES = 3_000
 
 Edits = Mapping[str, tuple[Sequence[str], Sequence[str]] | None]
 """By intent, its new examples and keywords, or None to delete it."""
@@ -38,7 +38,7 @@ def spoken(name: str) -> str:
 
 def built_in_lessons(embedder: Embedder, cache: Path) -> dict[str, Lesson]:
     """Embedding them would add seconds to every start, so the vectors are kept beside the model."""
-    source = BUILT_IN.read_bytes()
+    source = BUILT_IN_FILE.read_bytes()
     written = yaml.safe_load(source)
     path = cache / embedder.tag / f"intents-{hashlib.sha256(source).hexdigest()[:16]}.npz"
     if not path.exists():
@@ -64,9 +64,11 @@ class StoredLessons:
         with self._engine.connect() as connection:
             return int(connection.execute(select(intent_revision.c.number)).scalar_one())
 
-    def all(self) -> dict[str, Lesson]:
+    def all(self, prefix: str = "") -> dict[str, Lesson]:
         with self._engine.connect() as connection:
-            rows = connection.execute(select(intents).order_by(intents.c.name)).all()
+            rows = connection.execute(
+                select(intents).where(intents.c.name.startswith(prefix)).order_by(intents.c.name)
+            ).all()
         shape = (-1, self._embedder.dimensions)
         return {
             row.name: Lesson(row.examples, row.keywords, np.frombuffer(row.vectors, "<f4").reshape(shape))

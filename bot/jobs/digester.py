@@ -33,7 +33,7 @@ class SubprocessDigester:
     def __call__(self, name: str, content: bytes) -> Generator[Batch | None, None, None]:
         with self._busy:
             try:
-                pipe = self._pipe()
+                pipe = yield from self._ready_pipe()
                 pipe.send((name, content))
                 while (result := (yield from self._next_result(pipe))) and isinstance(result, Batch):
                     yield result
@@ -71,7 +71,7 @@ class SubprocessDigester:
                 yield None
         raise InterruptedError
 
-    def _pipe(self) -> Connection:
+    def _ready_pipe(self) -> Generator[None, None, Connection]:
         if not (self._child and self._child[0].is_alive()):
             ours, theirs = multiprocessing.Pipe()
             process = multiprocessing.get_context("spawn").Process(
@@ -80,6 +80,8 @@ class SubprocessDigester:
             process.start()
             theirs.close()
             self._child = process, ours
+            # Sending a file blocks until it is read, so wait for the model to load, with a heartbeat.
+            yield from self._next_result(ours)
         return self._child[1]
 
 
@@ -88,6 +90,7 @@ def _serve(pipe: Connection, models: Path) -> None:
     os.nice(19)
     embedder = Embedder(models)
     with suppress(EOFError, ConnectionError):  # The parent has gone.
+        pipe.send(None)
         while True:
             name, content = pipe.recv()
             try:
@@ -95,5 +98,7 @@ def _serve(pipe: Connection, models: Path) -> None:
                     pipe.send(batch)
             except KnowledgeError as error:
                 pipe.send(error)
+            except (RecursionError, MemoryError):
+                pipe.send(UnreadableDocument("The file is too large or too deeply nested to read. Simplify it."))
             else:
                 pipe.send(None)

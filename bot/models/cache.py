@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from bot.errors import ModelsUnavailable
+from bot.errors import BadSetting, ModelsUnavailable
 from bot.models.specs import SPECS, ModelSpec
 
 
@@ -19,8 +19,12 @@ def ensure_prepared(cache: Path, checkpoints: Path | None, wanted: Sequence[Mode
 
     if not missing():
         return
-    cache.mkdir(parents=True, exist_ok=True)
-    with FileLock(cache / "prepare.lock"):
+    try:
+        cache.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(cache / "prepare.lock").acquire()
+    except OSError as error:
+        raise BadSetting(f"Cannot write to the models' folder. Check DESKHAND_MODELS. ({error})") from None
+    with lock:
         if not (roles := missing()):
             return
         # -P: a folder named "bot" in the working directory must not stand in for this package.

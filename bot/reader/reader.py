@@ -20,6 +20,8 @@ class Reader:
 
     def read(self, passage: str, question: str, history: Sequence[Utterance]) -> Reading:
         """A long passage is read in overlapping windows, and the one surest of an answer speaks."""
+        if not passage.strip():
+            return NOTHING_TO_READ
         windows = self._windowing.windows(passage, question, history)
         readings = (self._read(passage, window) for window in windows if len(window.offsets))
         return min(readings, key=lambda reading: reading.chances["unknown"], default=NOTHING_TO_READ)

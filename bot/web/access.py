@@ -1,17 +1,21 @@
 """Who is asking, and whether they may."""
 
 import secrets
-from typing import Annotated
+from collections.abc import Callable, Coroutine
+from typing import Annotated, Any
 
-from fastapi import Depends, Path, Request
+from fastapi import Depends, Path, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.routing import APIRoute
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from bot.errors import Forbidden, NotSignedIn
 from bot.services import Services
 
 SIGN_IN_COOKIE = "deskhand_sign_in"
+BEARER = HTTPBearer(auto_error=False)
 Id = Annotated[str, Path(pattern=r"^[\w-]{1,64}$")]
-Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(BEARER)]
 
 
 async def _services(request: Request) -> Services:
@@ -52,6 +56,20 @@ def _staff(request: Request, app: App, bearer: Bearer) -> str:
         same_origin(request)
         return email
     raise NotSignedIn("Sign in at /console, or send the admin token as 'Authorization: Bearer TOKEN'.")
+
+
+class StaffUpload(APIRoute):
+    """FastAPI reads a form before it runs dependencies. This turns a stranger away before the file is taken."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handler = super().get_route_handler()
+
+        async def checked(request: Request) -> Response:
+            if request.method == "POST":
+                await run_in_threadpool(_staff, request, await _services(request), await BEARER(request))
+            return await handler(request)
+
+        return checked
 
 
 def _own_conversation(request: Request, conversation_id: Id, app: App, bearer: Bearer) -> str:

@@ -1,6 +1,5 @@
 """Markdown, with tables, front matter and the odd HTML tag."""
 
-import html
 import re
 from collections.abc import Iterator
 
@@ -9,20 +8,23 @@ from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.front_matter import front_matter_plugin
 
 from knowledge_base.documents.blocks import Block, Link, row_text
+from knowledge_base.documents.html import UNSAID_TAGS, WEB_ADDRESS, read_html
 from knowledge_base.documents.text import decoded
 
-PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(front_matter_plugin)
+PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]).use(front_matter_plugin)
+FRONT_MATTER = re.compile(r"---+\s+(?:#.*\n)*[\w\"'-]+:(?:\s|$)")
 TITLE = re.compile(r"^title:[ \t]*[\"']?(.+?)[\"']?[ \t]*$", re.MULTILINE)
 # A site generator would have filled these in; left as they are, they would stop the link from parsing.
 TEMPLATED_ADDRESS = re.compile(r"\]\([^()\n]{0,200}\{[{%][^()\n]{0,200}\)")
-UNSEEN_HTML = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)|<[^<>]*>", re.DOTALL | re.IGNORECASE)
 # Anything else in angle brackets is a placeholder, as in "type <order number>".
 KNOWN_TAG = re.compile(r"<!--|</?(?:a|b|br|code|div|em|font|i|img|kbd|mark|p|small|span|strong|su[bp]|u)\b", re.I)
-WEB_ADDRESS = re.compile(r"https?://|mailto:", re.IGNORECASE)
+STRUCK = re.compile(rf"<(/?)(?:{'|'.join(UNSAID_TAGS)})\b", re.IGNORECASE)
 
 
 def read_markdown(content: bytes) -> list[Block]:
-    tree = SyntaxTreeNode(PARSER.parse(TEMPLATED_ADDRESS.sub("]()", decoded(content))))
+    text = TEMPLATED_ADDRESS.sub("]()", decoded(content))
+    # Unless a "key:" follows it, an opening "---" is a rule, and what comes after is not front matter.
+    tree = SyntaxTreeNode(PARSER.parse(text if FRONT_MATTER.match(text) else f"\n{text}"))
     return [block for node in tree.children for block in _blocks(node, depth=0) if block.text]
 
 
@@ -38,7 +40,7 @@ def _blocks(node: SyntaxTreeNode, depth: int) -> Iterator[Block]:
         case "fence" | "code_block":
             yield Block("code", node.content.strip())
         case "html_block":
-            yield Block("paragraph", " ".join(html.unescape(UNSEEN_HTML.sub(" ", node.content)).split()))
+            yield from read_html(node.content)
         case "bullet_list" | "ordered_list":
             yield from _items(node, depth + 1)
         case "table":
@@ -73,12 +75,14 @@ def _rows(table: SyntaxTreeNode) -> Iterator[Block]:
 
 
 def _inline(parent: SyntaxTreeNode) -> tuple[str, tuple[Link, ...]]:
-    text, links = "", []
+    text, links, struck = "", [], False
 
     def add(node: SyntaxTreeNode) -> None:
-        nonlocal text
+        nonlocal text, struck
         start = len(text)
-        if node.type in ("image", "s"):  # Struck-out text no longer holds.
+        if tag := node.type == "html_inline" and STRUCK.match(node.content):
+            struck = not tag[1]
+        if tag or struck or node.type in ("image", "s"):  # Struck-out text no longer holds.
             return
         words = re.sub(r"\s+", " ", _own_text(node))
         text += words.lstrip() if text[-1:] in ("", " ") else words

@@ -20,6 +20,11 @@ def test_every_api_route_refuses_strangers_and_other_customers(shop):
             assert httpx.request(method, url, headers=headers).status_code == 401, (method, path)
 
 
+def test_a_stranger_is_refused_before_the_upload_is_parsed(shop):
+    headers = {"Content-Type": "multipart/form-data; boundary=x"}
+    assert httpx.post(f"{shop.url}/api/v1/documents", content=b"not a form", headers=headers).status_code == 401
+
+
 def test_a_flood_of_messages_is_slowed_but_the_admin_token_is_spared(shop):
     customer = shop.customer()
     customer.say("Talk to a person")

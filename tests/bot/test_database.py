@@ -24,6 +24,11 @@ def test_a_database_from_a_later_release_is_left_alone(engine, backend, tmp_path
         open_database(Settings(data=tmp_path, **backend))
 
 
+def test_only_its_owner_can_read_the_database_file(tmp_path):
+    open_database(Settings(data=tmp_path))
+    assert {path.stat().st_mode & 0o777 for path in tmp_path.glob("deskhand.db*") if path.suffix != ".lock"} == {0o600}
+
+
 def test_an_unreachable_database_is_named_without_its_password():
     with pytest.raises(BadSetting, match="DESKHAND_DATABASE_URL") as refusal:
         open_database(Settings(database_url=f"postgresql://me:hunter2@127.0.0.1:{free_port()}/shop"))

@@ -36,15 +36,21 @@ def test_a_taught_intent_wins_over_its_built_in_twin_but_people_are_still_reache
     assert shop.ask("I want to talk to a human")["kind"] == "handoff"
 
 
+def test_a_taught_intent_never_becomes_the_small_talk_of_the_same_name(shop):
+    lessons = "text,intent\ncancel my order,cancel\nI need to cancel my order,cancel\n"
+    shop.admin.post("/intents/import", files={"file": ("a.csv", lessons)}).raise_for_status()
+    assert shop.ask("I need to cancel my order")["kind"] == "decline"
+
+
 def test_an_admin_can_add_an_urgent_topic_and_undo_it(shop):
-    urgent = shop.admin.get("/intents").json()["urgent"]
+    urgent = shop.admin.get("/intents").json()["builtin/urgent"]
     urgent["keywords"].append("Batch 4471")
-    assert shop.admin.put("/intents/urgent", json=urgent).status_code == 204
+    assert shop.admin.put("/intents/builtin/urgent", json=urgent).status_code == 204
     customer = shop.customer()
     assert customer.say("what colour is batch 4471?")["kind"] == "handoff"
     assert shop.services.inbox.get(customer.id).urgent
     assert shop.ask("what colour is batch 44712?")["kind"] == "decline"
-    shop.admin.delete("/intents/urgent")
+    shop.admin.delete("/intents/builtin/urgent")
     assert shop.ask("what colour is batch 4471?")["kind"] == "decline"
 
 

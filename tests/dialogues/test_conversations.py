@@ -78,6 +78,16 @@ def test_the_queue_puts_urgent_first_and_forgets_an_old_reason(engine, store):
     assert inbox.get(chats[1]).reason is None
 
 
+def test_a_customer_who_writes_to_an_agent_again_needs_a_person(engine, store, chat):
+    newer, inbox = store.start("web")[0], Inbox(engine)
+    for each in (chat, newer):
+        store.reply_as_agent(each, "Anything else?", "sam")
+    assert inbox.needing_a_person() == 0
+    store.receive(chat, "yes", None)
+    assert inbox.needing_a_person() == 1
+    assert [(ticket.id, ticket.unanswered) for ticket in inbox.page("agent", 10)] == [(chat, True), (newer, False)]
+
+
 def test_no_reply_overtakes_one_that_could_not_be_sent(engine, store, chat):
     sent, refusals = [], [OSError("busy")]
 

@@ -56,6 +56,25 @@ def test_only_what_a_reader_would_see_is_kept():
     assert section.links == ()
 
 
+@pytest.mark.parametrize("text", ["It costs <s>9</s> 4 pounds.", "<p>It costs <del><b>9</b></del> 4 pounds.</p>"])
+def test_struck_out_html_is_dropped(text):
+    assert sentences(text) == ["It costs 4 pounds."]
+
+
+def test_html_blocks_keep_their_structure():
+    (section,) = sections(
+        '<h2>Cover</h2><p>See <a href="https://example.com">terms</a>.<ol><li>Call<li>Wait</ol>'
+        "<table><tr><th>Model<th>Years<tr><td>X200<td><p>3</p></table>"
+    )
+    assert (section.headings, section.text) == (("Cover",), "See terms.\n1. Call\n2. Wait\nModel: X200; Years: 3")
+    assert section.links == ((4, 9, "https://example.com"),)
+
+
+def test_an_opening_rule_is_not_front_matter():
+    found = sections("---\n\n# Returns\n\nNote: free.\n\n---\n\n# Delivery\n\nTwo days.")
+    assert [section.text for section in found] == ["Note: free.", "Two days."]
+
+
 def test_sentences_are_not_cut_at_abbreviations_or_decimals():
     assert sentences("Use oil, e.g. Brand X, at 2.5 bar. Ask Dr. Lee. It is free!") == [
         "Use oil, e.g. Brand X, at 2.5 bar.",

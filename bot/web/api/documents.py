@@ -4,11 +4,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, UploadFile
 
-from bot.web.access import STAFF_ONLY, App, Id
+from bot.web.access import STAFF_ONLY, App, Id, StaffUpload
 from bot.web.api.fields import LARGEST_NUMBER, PageSize, Position
 from knowledge_base.library import LARGEST_FILE, Document, Version
 
-router = APIRouter(prefix="/documents", tags=["documents"], dependencies=[STAFF_ONLY])
+router = APIRouter(prefix="/documents", tags=["documents"], dependencies=[STAFF_ONLY], route_class=StaffUpload)
 
 
 @router.post("", status_code=202)

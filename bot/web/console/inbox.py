@@ -28,7 +28,7 @@ def queue(app: App, state: State, page: PageNumber = 1, selected: str = "") -> R
 
 @router.get("/inbox/waiting")
 def waiting_count(app: App) -> Response:
-    return render("_waiting.html", waiting=app.inbox.count("waiting"))
+    return render("_waiting.html", waiting=app.inbox.needing_a_person())
 
 
 @router.get("/conversations/{conversation_id}")

@@ -60,7 +60,7 @@ def render(template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
 
 
 def render_with_navigation(template: str, app: Services, staff: str, /, **values: Any) -> HTMLResponse:
-    return render(template, staff=staff, waiting=app.inbox.count("waiting"), **values)
+    return render(template, staff=staff, waiting=app.inbox.needing_a_person(), **values)
 
 
 def redirect(path: str) -> RedirectResponse:
