@@ -16,6 +16,7 @@ SUGGESTIONS = (
     "How long is the battery warranty?",
 )
 TITLES = {
+    "bikes.md": "Our bikes",
     "owners-manual.pdf": "Owner’s manual",
     "delivery.md": "Delivery",
     "returns.md": "Returns and refunds",

@@ -25,5 +25,5 @@ class ModelSpec:
 EMBEDDER = ModelSpec("embedder", "sentence-transformers/all-mpnet-base-v2", 1)
 RERANKER = ModelSpec("reranker", "cross-encoder/ms-marco-MiniLM-L6-v2", 1)
 READER_ENCODER = ModelSpec("reader-encoder", "google/flan-t5-base", 1)
-READER_HEAD = ModelSpec("reader-head", None, 1)
+READER_HEAD = ModelSpec("reader-head", None, 2)
 SPECS = (EMBEDDER, RERANKER, READER_ENCODER, READER_HEAD)

@@ -51,7 +51,7 @@ def decode(passage: str, window: Window, spans: np.ndarray, verdicts: np.ndarray
 
     polar: Kind = "yes" if chances["yes"] >= chances["no"] else "no"
     kind: Kind = polar if chances["yes"] + chances["no"] > chances["span"] else "span"
-    if chances["unknown"] > (1 - chances["unknown"]) * max(agreement[best], 0.5):
+    if chances["unknown"] > 0.5:
         kind = "unknown"
     start, end = _whole_words(passage, int(window.offsets[firsts[best], 0]), int(window.offsets[lasts[best], 1]))
     coverage = np.column_stack([window.offsets[firsts, 0], window.offsets[lasts, 1], shares])

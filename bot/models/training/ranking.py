@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
 
 import numpy as np
 import torch
@@ -20,7 +19,8 @@ from bot.evaluation import TestQuestion, figures, holds
 from bot.models.cache import ensure_prepared
 from bot.models.runtime import Models
 from bot.models.specs import RANKING_WEIGHTS
-from bot.models.training.sets import Shop, dialogue_shop, tiny_shops, written_shop
+from bot.models.training.sets import READER_SHOPS, Shop, dialogue_shop, tiny_shops, written_shop
+from bot.reader.reader import Reader
 from bot.settings import Boldness, Settings, load_settings
 from knowledge_base.digest import digest
 from knowledge_base.ingestion import ingest
@@ -28,10 +28,11 @@ from knowledge_base.library import Library
 from knowledge_base.search import Search
 
 AFTER_READING = ["before_reading", "reader", "read"]
+Gathered = list[tuple[TestQuestion, Inquiry]]
 Judged = dict[str, list[tuple[TestQuestion, Evidence]]]
 
 
-def gathered(shop: Shop, models: Models) -> list[tuple[TestQuestion, Inquiry]]:
+def gathered(shop: Shop, models: Models) -> Gathered:
     with TemporaryDirectory() as scratch:
         engine = open_database(Settings(data=Path(scratch), database_url=None))
         for document in shop.documents.items():
@@ -72,17 +73,14 @@ def fit_confidence(examples: Sequence[tuple[TestQuestion, Evidence]]) -> dict[st
     return _minimised(lambda weights: loss(signals @ weights, right), names, signals.std(0).clamp(min=0.1))
 
 
-def fit(
-    examples: dict[str, list[tuple[TestQuestion, Inquiry]]], own: Sequence[str], models: Models
-) -> tuple[Weights, Judged]:
-    """The rankers learn from the `own` sets alone."""
-    lessons = [example for name in own for example in examples[name]]
+def fit(lessons: Gathered, unseen: dict[str, Gathered], reader: Reader) -> tuple[Weights, Judged]:
+    """What weighs the reader's word is fitted on `unseen` sets, which the reader was not trained on."""
     weights = Weights(fit_ranker(lessons, list(lessons[0][1].signals)), {}, {})
     read = {
-        name: [(case, *read_shortlist(inquiry, models.reader, weights)) for case, inquiry in each]
-        for name, each in examples.items()
+        name: [(case, *read_shortlist(inquiry, reader, weights)) for case, inquiry in each]
+        for name, each in unseen.items()
     }
-    after = fit_ranker([example[:2] for name in own for example in read[name]], AFTER_READING)
+    after = fit_ranker([example[:2] for each in read.values() for example in each], AFTER_READING)
     weights = replace(weights, after_reading=after)
     judged = {name: [(case, weighed(*rest, weights)) for case, *rest in each] for name, each in read.items()}
     return replace(weights, confidence=fit_confidence([one for each in judged.values() for one in each])), judged
@@ -124,19 +122,20 @@ def _minimised(
     return {name: round(weight, 4) for name, weight in zip(names, (scaled / spread).tolist(), strict=True)}
 
 
-def main(
-    own: Annotated[Path, typer.Argument(help="A folder of sets that every weight may learn from.")],
-    dialogues: Annotated[Path, typer.Argument(help="doc2dial reading cases, which every weight may learn from too.")],
-    others: Annotated[list[Path], typer.Argument(help="Sets that only the confidence learns from.")],
-) -> None:
+def main(shops: Path, dialogues: Path, others: list[Path]) -> None:
+    """SHOPS holds the written sets, and DIALOGUES is doc2dial's reading cases. OTHERS only calibrate."""
     settings = load_settings()
     ensure_prepared(settings.models, settings.checkpoints)
     models = Models.load(settings.models)
-    written = {path.parent.name: written_shop(path.parent) for path in sorted(own.glob("*/cases.jsonl"))}
-    shops = {**written, "dialogues": dialogue_shop(dialogues), **{each.name: written_shop(each) for each in others}}
-    examples = {name: gathered(shop, models) for name, shop in shops.items()}
-    examples["tiny"] = [one for shop in written.values() for tiny in tiny_shops(shop) for one in gathered(tiny, models)]
-    weights, judged = fit(examples, [*written, "dialogues"], models)
+    written = {path.parent.name: written_shop(path.parent) for path in sorted(shops.glob("*/cases.jsonl"))}
+    own = {name: gathered(shop, models) for name, shop in written.items()}
+    lessons = [one for each in (*own.values(), gathered(dialogue_shop(dialogues), models)) for one in each]
+    unseen = {name: each for name, each in own.items() if name not in READER_SHOPS}
+    unseen["tiny"] = [
+        one for name in list(unseen) for tiny in tiny_shops(written[name]) for one in gathered(tiny, models)
+    ]
+    unseen |= {folder.name: gathered(written_shop(folder), models) for folder in others}
+    weights, judged = fit(lessons, unseen, models.reader)
     RANKING_WEIGHTS.write_text(json.dumps(asdict(weights), indent=2) + "\n", encoding="utf-8")
     for boldness in generator.LEAST_CONFIDENCE:
         for name, scores in left_out(judged, boldness).items():

@@ -12,7 +12,9 @@ from bot.models.training.cases import load_cases
 QUESTIONS_A_SET = 150
 PAGES, DIALOGUE_QUESTIONS = 45, 300
 HEADING = re.compile(r"\n\n+(.{3,120}?) *\n(?!\n)")
-TINY_SHOPS_A_SET = 8
+TINY_SHOPS_A_SET = 20
+# The reader learns from these written shops. The others stay unseen, to calibrate it on.
+READER_SHOPS = ("camera", "carhire", "payroll", "router")
 
 
 @dataclass(frozen=True)
