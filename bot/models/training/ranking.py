@@ -82,7 +82,7 @@ def fit(lessons: Gathered, unseen: dict[str, Gathered], reader: Reader) -> tuple
     }
     after = fit_ranker([example[:2] for each in read.values() for example in each], AFTER_READING)
     weights = replace(weights, after_reading=after)
-    judged = {name: [(case, weighed(*rest, weights)) for case, *rest in each] for name, each in read.items()}
+    judged = {name: [(one[0], weighed(*one[1:], weights)) for one in each] for name, each in read.items()}
     return replace(weights, confidence=fit_confidence([one for each in judged.values() for one in each])), judged
 
 
