@@ -9,7 +9,8 @@ ReplyKind = Literal["answer", "clarify", "prompt", "chat", "decline", "handoff"]
 
 class Source(BaseModel):
     document: str
-    version: int
+    version: int | None = None
+    """Of a document. Other sources have none."""
     title: str
     page: int | None
     url: str | None = None

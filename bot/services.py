@@ -13,6 +13,8 @@ from bot.answering.finder import Finder
 from bot.answering.weights import Weights
 from bot.database import open_database
 from bot.errors import BadSetting
+from bot.faq import FaqRoute
+from bot.flows import FlowRoute
 from bot.freestyle import Freestyle
 from bot.intents.classifier import IntentClassifier
 from bot.jobs.digester import SubprocessDigester
@@ -20,6 +22,8 @@ from bot.jobs.queues import JobQueue
 from bot.jobs.workers import running, sweeping
 from bot.models.cache import ensure_prepared
 from bot.models.runtime import Models
+from bot.notices import NoticeRoute
+from bot.products import ProductRoute
 from bot.routing import Router
 from bot.settings import Settings
 from bot.turn import Turns
@@ -32,6 +36,7 @@ from dialogues.states import Move
 from knowledge_base import ingestion
 from knowledge_base.library import Library
 from knowledge_base.search import Search
+from knowledge_base.sites import Sites
 
 
 class Services:
@@ -53,11 +58,19 @@ class Services:
         self.events = Events(redis)
         self.intents = IntentClassifier(engine, models.embedder, settings.models)
         freestyle = Freestyle(settings, models.reader) if settings.freestyle_url else None
-        finder = Finder(self.search, models, Weights.load())
-        self.router = Router(models.embedder, self.intents, finder, self.library, settings.boldness, freestyle)
+        self.finder = Finder(self.search, models, Weights.load())
+        self.products = ProductRoute(engine, models, settings)
+        self.faq = FaqRoute(engine, models, settings)
+        self.notices = NoticeRoute(engine, models)
+        self.flows = FlowRoute(engine, models, settings, self.products, lambda heard: self.router.from_knowledge(heard))
+        routes = self.flows, self.products, self.faq, self.notices, self.finder
+        self.router: Router = Router(models.embedder, self.intents, *routes, self.library, settings.boldness, freestyle)
 
         self._digester = SubprocessDigester(settings.models, self.stopping)
         self.ingestion = JobQueue("ingestion", redis, self._ingest, lambda: ingestion.unfinished(engine))
+        self.sites = Sites(engine, self.library, self.ingestion.put, settings.allow_private_addresses)
+        self.crawling = JobQueue("sites", redis, self.sites.refresh, self.sites.due)
+        self.feeds = JobQueue("feeds", redis, self.products.refresh_feed, self.products.due_feeds)
         # The widget reads its messages from SQL, so to deliver one is to wake its stream.
         outbox = Outbox(engine, lambda _channel, conversation_id, _seq: self.events.publish(conversation_id))
         self._delivery = JobQueue("delivery", redis, outbox.deliver, outbox.due)
@@ -85,7 +98,7 @@ class Services:
     def working(self) -> Iterator[None]:
         """Runs the background work for as long as the block lasts."""
         self.search.refresh()
-        queues = [self.ingestion, self._delivery, self._recovery]
+        queues = [self.ingestion, self.crawling, self.feeds, self._delivery, self._recovery]
         sweep = sweeping(queues, self._digester.close_if_idle, self.search.refresh)
         with (
             closing(self._digester),

@@ -24,6 +24,10 @@ class Settings(BaseSettings):
     models: Folder = Field(default_factory=lambda: user_cache_path("deskhand", appauthor=False) / "models")
     checkpoints: Folder | None = None
     boldness: Boldness = "balanced"
+    allow_private_addresses: bool = False
+    action_url: str | None = Field(None, pattern=r"^https?://\S+$")
+    action_token: SecretStr | None = None
+    rasa_token: SecretStr | None = Field(None, min_length=16)
     freestyle_url: str | None = Field(None, pattern=r"^https?://\S+$")
     freestyle_model: str = "default"
     freestyle_key: SecretStr | None = None

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from sqlalchemy.exc import OperationalError
 
-from bot.routing import Decision, Router, handed_off
+from bot.decision import Caller, Decision, handed_off
+from bot.routing import Router
 from dialogues.conversations import Conversations, Outcome
 from dialogues.errors import ConversationChanged
 from dialogues.history import KEPT_UTTERANCES, History
@@ -45,20 +46,21 @@ class Turns:
             history = self.conversations.recent(conversation.id, KEPT_UTTERANCES)
 
         decision = self._decide(conversation, message, history)
-        reply = decision.reply
+        replies = decision.replies
         move = Move("hand_off", "bot", decision.handoff_reason) if decision.handoff_reason else None
-        cited = [source.version for source in reply.sources]
-        outcome = Outcome(decision.memory, [reply.model_dump()], move)
+        cited = [source.version for reply in replies for source in reply.sources if source.version]
+        outcome = Outcome(decision.memory, [reply.model_dump() for reply in replies], move)
         self.conversations.finish_turn(conversation, message, outcome, lambda sql: all_live(sql, cited))
 
-        said = [message.utterance, Utterance("bot", reply.text, reply.kind)]
+        said = [message.utterance, *(Utterance("bot", reply.text, reply.kind) for reply in replies)]
         self.history.put(conversation.id, conversation.version + 1, [*history, *said])
         self.deliver(conversation.id)
 
     def _decide(self, conversation: Conversation, message: Message, history: list[Utterance]) -> Decision:
         if message.attempts < MOST_ATTEMPTS:
+            caller = Caller(conversation.id, message.seq, conversation.channel)
             try:
-                return self.router.decide(message.text, history, conversation.memory)
+                return self.router.decide(message.text, history, conversation.memory, caller)
             except OperationalError:
                 raise  # The database is away. The message stays pending, and the sweep comes back to it.
             except Exception:

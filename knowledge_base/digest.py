@@ -33,15 +33,17 @@ class Batch:
     model: str
     done: float
     """The share of the document that is done with this batch."""
+    warning: str | None = None
 
 
 def digest(name: str, content: bytes, encoder: Encoder) -> Iterator[Batch]:
     blocks = reader_for(name)(content)
     if sum(block.text.count(" ") + 1 for block in blocks) > MOST_WORDS:
         raise DocumentTooLarge(f"The file has more than {MOST_WORDS:,} words. Split it into several.")
-    sections = build_sections(blocks)
+    sections = build_sections(block for block in blocks if block.kind != "unread")
+    warning = " ".join(block.text for block in blocks if block.kind == "unread") or None
     if not sections:
-        raise UnreadableDocument("The file has no text in it. Check that it is the right one.")
+        raise UnreadableDocument(warning or "The file has no text in it. Check that it is the right one.")
     waiting: list[Passage] = []
     for count, section in enumerate(sections, 1):
         waiting += split_passages(section)
@@ -49,5 +51,5 @@ def digest(name: str, content: bytes, encoder: Encoder) -> Iterator[Batch]:
             texts = [[passage.titled_text, *passage.unit_texts] for passage in waiting]
             vectors = encoder.embed(list(chain.from_iterable(texts))).astype("<f2")
             ends = np.cumsum([len(own) for own in texts])
-            yield Batch(waiting, np.split(vectors, ends[:-1]), encoder.tag, count / len(sections))
+            yield Batch(waiting, np.split(vectors, ends[:-1]), encoder.tag, count / len(sections), warning)
             waiting = []

@@ -21,5 +21,13 @@ class UnknownDocument(KnowledgeError):
     """No document, or no version of it, has that id."""
 
 
+class BadImport(KnowledgeError):
+    """A file of rows cannot be applied as it is. The message names the row at fault."""
+
+
+class NotFound(KnowledgeError):
+    """No site, FAQ entry, product, feed or notice has that id."""
+
+
 class LeaseLost(KnowledgeError):
     """The version being ingested was deleted, or another worker has taken it over."""

@@ -74,7 +74,7 @@ class _Job:
 
     def stage(self, batch: Batch | None) -> None:
         with self._engine.begin() as connection:
-            self._update(connection, **self._lease())
+            self._update(connection, **self._lease(), **({"warning": batch.warning} if batch else {}))
             if batch:
                 connection.execute(insert(passages), list(self._passage_rows(connection, batch)))
 

@@ -9,6 +9,12 @@ documents = Table(
     metadata,
     Column("id", String(32), primary_key=True),
     Column("name", Text, nullable=False, unique=True),
+    # "public", "draft" or "staff". Customers are answered from public documents only.
+    Column("audience", String(16), nullable=False, default="public"),
+    # The name of the product that it is about.
+    Column("product", Text),
+    # Where customers can read it. Citations link there.
+    Column("url", Text),
     # Neither is a foreign key, which would make a cycle.
     Column("latest_version_id", Integer),
     Column("live_version_id", Integer, index=True),
@@ -24,6 +30,8 @@ versions = Table(
     Column("created_at", Double, nullable=False),
     Column("status", String(16), nullable=False, index=True),
     Column("error", Text),
+    # What was left out of a version that is otherwise fine.
+    Column("warning", Text),
     Column("attempts", Integer, nullable=False, default=0),
     Column("lease_holder", String(32)),
     Column("lease_until", Double, nullable=False, default=0),
@@ -47,6 +55,8 @@ sections = Table(
     Column("text", Text, nullable=False),
     Column("units", JSON, nullable=False),
     Column("links", JSON, nullable=False),
+    Column("anchor", Text, nullable=False),
+    Column("part", Text, nullable=False),
     sqlite_autoincrement=True,
 )
 

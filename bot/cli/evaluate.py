@@ -14,6 +14,7 @@ def evaluate(
     from rich.console import Console
     from rich.progress import track
 
+    from bot.decision import Caller
     from bot.evaluation import figures, load_questions
     from bot.services import Services
     from bot.settings import load_settings
@@ -21,7 +22,7 @@ def evaluate(
     questions, verdicts = load_questions(cases), []
     router, console = Services(load_settings()).router, Console(markup=False, highlight=False, soft_wrap=True)
     for each in track(questions, "Asking", console=console, transient=True):
-        reply = router.decide(each.question, each.earlier, {}).reply
+        reply = router.decide(each.question, each.earlier, {}, Caller()).reply
         verdicts.append(verdict := each.judge(reply))
         if verdict in ("wrong", "offered", "missed"):
             console.print(f"{verdict:8} {each.question}", style="red" if verdict == "wrong" else "yellow")

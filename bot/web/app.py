@@ -7,9 +7,21 @@ from fastapi.middleware.cors import CORSMiddleware
 from sqlalchemy import select
 
 from bot.services import Services
-from bot.web import console, widget
+from bot.web import console, rasa, widget
 from bot.web.access import App
-from bot.web.api import conversations, documents, inbox, intents, playground
+from bot.web.api import (
+    conversations,
+    documents,
+    faq,
+    flows,
+    inbox,
+    intents,
+    notices,
+    playground,
+    products,
+    search,
+    sites,
+)
 from bot.web.body_limit import BodyLimit
 from bot.web.errors import handle_errors
 from bot.web.rate_limits import new_limiter
@@ -30,8 +42,9 @@ def create_app(services: Services) -> FastAPI:
         expose_headers=["Retry-After"],
         max_age=7200,
     )
-    for api in (conversations, inbox, documents, intents, playground):
+    for api in (conversations, inbox, documents, sites, faq, products, notices, search, flows, intents, playground):
         app.include_router(api.router, prefix="/api/v1")
+    app.include_router(rasa.router)
     app.include_router(widget.router)
     app.include_router(console.router)
     app.get("/healthz")(health)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-BlockKind = Literal["heading", "paragraph", "item", "row", "code"]
+BlockKind = Literal["heading", "paragraph", "item", "row", "code", "unread"]
+"""An "unread" block is no content: its text tells the admin what was left out."""
 
 
 class Link(NamedTuple):
@@ -26,6 +27,10 @@ class Block:
     marker: str = ""
     """A list item's marker: "-" for any bullet, otherwise its number as in "3."."""
     links: tuple[Link, ...] = ()
+    anchor: str = ""
+    """A heading's id on its web page."""
+    part: str = ""
+    """Its file's path within an archive."""
 
 
 def row_text(columns: list[str], cells: list[str]) -> str:

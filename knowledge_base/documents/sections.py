@@ -40,6 +40,8 @@ class Section:
     """A line for each block."""
     units: tuple[Unit, ...]
     links: tuple[Link, ...]
+    anchor: str = ""
+    part: str = ""
 
     def between(self, first: int, stop: int) -> str:
         return self.text[self.units[first].start : self.units[stop - 1].end]

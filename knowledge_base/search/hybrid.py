@@ -25,7 +25,7 @@ VERSIONS_PER_QUERY = 500
 StoredRow = Row[*tuple[Any, ...]]
 LIVE_PASSAGES = select(
     *passages.c["id", "section_id", "first_unit", "stop_unit"],
-    *sections.c["version_id", "headings", "text", "units", "links"],
+    *sections.c["version_id", "headings", "text", "units", "links", "anchor", "part"],
 ).select_from(passages.join(sections).join(documents, documents.c.live_version_id == sections.c.version_id))
 
 
@@ -115,4 +115,5 @@ class Search:
 
 def _passage(row: StoredRow) -> Passage:
     units, links = tuple(map(Unit._make, row.units)), tuple(map(Link._make, row.links))
-    return Passage(Section(tuple(row.headings), row.text, units, links), row.first_unit, row.stop_unit)
+    section = Section(tuple(row.headings), row.text, units, links, row.anchor, row.part)
+    return Passage(section, row.first_unit, row.stop_unit)

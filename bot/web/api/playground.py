@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from bot.decision import Caller
 from bot.phrases import recalled
 from bot.reader.decoding import Kind
 from bot.reply import Reply
@@ -18,6 +19,10 @@ class Question(BaseModel):
     history: EarlierMessages = []
 
 
+class Trial(Question):
+    as_staff: bool = Field(False, description="Answer from drafts and staff-only sources too.")
+
+
 class PassageQuestion(Question):
     passage: str = Field(max_length=LONGEST_PASSAGE)
 
@@ -30,9 +35,10 @@ class Read(BaseModel):
 
 
 @router.post("/ask")
-def ask(body: Question, app: App) -> Reply:
+def ask(body: Trial, app: App) -> Reply:
     """The same routing as a live turn."""
-    return app.router.decide(body.question, [recalled(said.role, said.text) for said in body.history], {}).reply
+    history = [recalled(said.role, said.text) for said in body.history]
+    return app.router.decide(body.question, history, {}, Caller(is_staff=body.as_staff)).reply
 
 
 @router.post("/read")

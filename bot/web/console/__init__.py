@@ -4,12 +4,12 @@ from fastapi import APIRouter, Request, Response
 from fastapi.staticfiles import StaticFiles
 
 from bot.web.access import STAFF_ONLY, App
-from bot.web.console import documents, inbox, sign_in
+from bot.web.console import documents, faq, flows, inbox, notices, products, sign_in, sites
 from bot.web.console.pages import ConsoleRoute, redirect
 
 STATIC_FILES = StaticFiles(packages=[(__name__, "static")])
 router = APIRouter(prefix="/console", route_class=ConsoleRoute, include_in_schema=False)
-for group in (sign_in, documents, inbox):
+for group in (sign_in, inbox, documents, sites, faq, products, notices, flows):
     router.include_router(group.router)
 
 
