@@ -7,7 +7,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from knowledge_base.library import LARGEST_FILE
 
 MEGABYTE = 1024 * 1024
-UPLOAD_PATHS = {"/api/v1/documents": LARGEST_FILE, "/api/v1/intents/import": 5 * MEGABYTE}
+UPLOAD_PATHS = {
+    "/api/v1/documents": LARGEST_FILE,
+    "/api/v1/products/import": LARGEST_FILE,
+    "/api/v1/faqs/import": 20 * MEGABYTE,
+    "/api/v1/intents/import": 5 * MEGABYTE,
+}
 
 
 class BodyLimit:
