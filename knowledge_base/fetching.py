@@ -2,11 +2,13 @@
 
 import base64
 import ipaddress
+import re
 import socket
 import ssl
 import time
 import zlib
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from email.message import Message
 from functools import cache
@@ -54,14 +56,13 @@ class Fetched:
 
 def web_address(url: str) -> httpx.URL:
     """Refuses what is not an http or https address, without looking its host up."""
-    try:
+    if len(url) > LONGEST_ADDRESS:
+        raise RefusedAddress(f"The address is longer than {LONGEST_ADDRESS} characters.")
+    with suppress(httpx.InvalidURL, ValueError):
         parsed = httpx.URL(url.strip())
-        if parsed.scheme in ("http", "https") and parsed.host and 0 <= (parsed.port or 0) < 65536:
-            if len(url) > LONGEST_ADDRESS:
-                raise RefusedAddress(f"The address is longer than {LONGEST_ADDRESS} characters.")
+        has_host = parsed.host and re.fullmatch(rb"[\w.:-]+", parsed.raw_host)
+        if parsed.scheme in ("http", "https") and has_host and 0 <= (parsed.port or 0) < 65536:
             return parsed
-    except (httpx.InvalidURL, ValueError):
-        pass
     raise RefusedAddress("Give a whole address that starts with https:// or http://, as in https://help.example.com.")
 
 
