@@ -1,0 +1,82 @@
+"""An Excel workbook's visible sheets, as text."""
+
+import warnings
+from dataclasses import dataclass, field
+from typing import Any
+
+from openpyxl import load_workbook
+from openpyxl.cell.read_only import ReadOnlyCell
+from openpyxl.packaging.relationship import get_dependents, get_rels_path
+from openpyxl.utils.cell import range_boundaries
+from openpyxl.utils.escape import unescape
+from openpyxl.worksheet._reader import WorkSheetParser
+
+from knowledge_base.documents.office.cells import shown
+from knowledge_base.documents.packages import office_file
+from knowledge_base.errors import DocumentTooLarge
+
+MOST_CELLS = 20_000_000
+
+# It warns of what would be lost on saving, and nothing is saved.
+warnings.filterwarnings("ignore", module="openpyxl")
+
+
+@dataclass
+class Sheet:
+    """Rows are numbered from 1, as Excel shows them, and columns from 0."""
+
+    name: str
+    rows: dict[int, list[str]] = field(default_factory=dict)
+    """Only those with text, each up to its last cell with text."""
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    merged: list[tuple[range, range]] = field(default_factory=list)
+    """The rows and columns of each merged cell."""
+    links: dict[tuple[int, int], str] = field(default_factory=dict)
+
+
+def read_sheets(content: bytes) -> list[Sheet]:
+    with office_file(content, "Excel", ".xlsx") as file:
+        book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
+        return [_sheet(book, source) for source in book.worksheets if source.sheet_state == "visible"]
+
+
+def _sheet(book: Any, source: Any) -> Sheet:
+    # Only openpyxl's own parser both streams the cells and reports what is hidden, merged or linked.
+    parser: Any = WorkSheetParser(
+        source._get_source(), source._shared_strings, True, book.epoch, book._date_formats, book._timedelta_formats
+    )
+    styles = range(len(book._cell_styles))
+    formats = {style: ReadOnlyCell(source, 1, 1, None, style_id=style).number_format for style in styles}
+    sheet, count = Sheet(source.title), 0
+    for number, cells in parser.parse():
+        row: list[str] = []
+        for cell in cells:
+            if (value := cell["value"]) is not None and cell["data_type"] != "e":
+                row += [""] * (cell["column"] - 1 - len(row))
+                is_text = isinstance(value, str)
+                row.append(unescape(value) if is_text else shown(value, formats.get(cell["style_id"], "General")))
+        if any(row):
+            sheet.rows[number] = row
+        if (count := count + len(row)) > MOST_CELLS:
+            raise DocumentTooLarge(f"The sheet '{sheet.name}' has more than {MOST_CELLS:,} cells. Split it.")
+    _add_layout(sheet, parser)
+    if parser.hyperlinks.hyperlink and (path := get_rels_path(source._worksheet_path)) in book._archive.namelist():
+        targets = {relation.id: relation.Target for relation in get_dependents(book._archive, path)}
+        for link in (link for link in parser.hyperlinks.hyperlink if link.id in targets):
+            rows, columns = _area(link.ref)
+            sheet.links[rows.start, columns.start] = targets[link.id] + (f"#{link.location}" if link.location else "")
+    return sheet
+
+
+def _add_layout(sheet: Sheet, parser: Any) -> None:
+    sheet.hidden_rows = {int(row) for row, look in parser.row_dimensions.items() if look.get("hidden") in ("1", "true")}
+    for look in parser.column_dimensions.values():
+        if look.get("hidden") in ("1", "true"):
+            sheet.hidden_columns.update(range(int(look["min"]) - 1, int(look["max"])))
+    sheet.merged = [_area(cell.ref) for cell in parser.merged_cells.mergeCell] if parser.merged_cells else []
+
+
+def _area(reference: str) -> tuple[range, range]:
+    left, top, right, bottom = (edge or 1 for edge in range_boundaries(reference))
+    return range(top, bottom + 1), range(left - 1, right)
