@@ -107,8 +107,16 @@ def _markdown(excerpts: Sequence[Excerpt]) -> str:
 
 
 def _source(excerpt: Excerpt) -> Source:
-    hit, page = excerpt.best.hit, excerpt.best.unit.page
-    return Source(document=hit.document, version=hit.version_id, title=_title(excerpt), page=page, quote=excerpt.text)
+    hit = excerpt.best.hit
+    return Source(
+        document=hit.document,
+        version=hit.version_id,
+        title=_title(excerpt),
+        page=excerpt.best.unit.page,
+        url=hit.url,
+        product=hit.product,
+        quote=excerpt.text,
+    )
 
 
 def _title(excerpt: Excerpt) -> str:

@@ -14,6 +14,8 @@ class Source(BaseModel):
     title: str
     page: int | None
     url: str | None = None
+    product: str | None = None
+    """The name of the product that it is about."""
     quote: str
 
     @property

@@ -82,7 +82,7 @@ class Router:
     def _from_documents(self, heard: Heard) -> Decision:
         if self.finder.is_foreign(heard.question):
             return Decision(generator.declined("language"))
-        reply, offers = generator.write(self.finder.find(heard.question, heard.vector, heard.history), self.boldness)
+        reply, offers = generator.write(self.finder.find(heard, self.products.under_discussion(heard)), self.boldness)
         if reply.kind == "answer" and self.freestyle:
             reply.text = self.freestyle.reworded(heard.question, reply.text)
         return Decision(reply, {"offers": [offer.model_dump() for offer in offers]})

@@ -17,7 +17,7 @@ from bot.faq import FaqRoute
 from bot.flows import FlowRoute
 from bot.freestyle import Freestyle
 from bot.intents.classifier import IntentClassifier
-from bot.jobs.digester import SubprocessDigester
+from bot.jobs.ingester import Ingester
 from bot.jobs.queues import JobQueue
 from bot.jobs.workers import running, sweeping
 from bot.models.cache import ensure_prepared
@@ -33,9 +33,9 @@ from dialogues.handoff import Inbox
 from dialogues.history import LocalHistory, RedisHistory
 from dialogues.outbox import Outbox
 from dialogues.states import Move
-from knowledge_base import ingestion
+from knowledge_base.leases import waiting
 from knowledge_base.library import Library
-from knowledge_base.search import Search
+from knowledge_base.search.hybrid import Search
 from knowledge_base.sites import Sites
 
 
@@ -52,7 +52,7 @@ class Services:
 
         self.accounts = Accounts(engine)
         self.library = Library(engine)
-        self.search = Search(engine, models.embedder.tag, models.embedder.dimensions)
+        self.search = Search(engine, models.embedder)
         self.conversations = Conversations(engine)
         self.inbox = Inbox(engine)
         self.events = Events(redis)
@@ -66,8 +66,9 @@ class Services:
         routes = self.flows, self.products, self.faq, self.notices, self.finder
         self.router: Router = Router(models.embedder, self.intents, *routes, self.library, settings.boldness, freestyle)
 
-        self._digester = SubprocessDigester(settings.models, self.stopping)
-        self.ingestion = JobQueue("ingestion", redis, self._ingest, lambda: ingestion.unfinished(engine))
+        self._ingester = Ingester(engine, settings.models, self.stopping)
+        self.ingestion = JobQueue("ingestion", redis, self._parse, lambda: waiting(engine, parsed=False))
+        self._indexing = JobQueue("indexing", redis, self._index, lambda: waiting(engine, parsed=True))
         self.sites = Sites(engine, self.library, self.ingestion.put, settings.allow_private_addresses)
         self.crawling = JobQueue("sites", redis, self.sites.refresh, self.sites.due)
         self.feeds = JobQueue("feeds", redis, self.products.refresh_feed, self.products.due_feeds)
@@ -97,17 +98,21 @@ class Services:
     @contextmanager
     def working(self) -> Iterator[None]:
         """Runs the background work for as long as the block lasts."""
-        self.search.refresh()
-        queues = [self.ingestion, self.crawling, self.feeds, self._delivery, self._recovery]
-        sweep = sweeping(queues, self._digester.close_if_idle, self.search.refresh)
+        self.search.indexes.refreshed()
+        queues = [self.ingestion, self._indexing, self.crawling, self.feeds, self._delivery, self._recovery]
+        sweep = sweeping(queues, self._ingester.close_if_idle, self.search.indexes.refreshed)
         with (
-            closing(self._digester),
+            closing(self._ingester),
             running([*(queue.work for queue in queues), sweep, self.events.relay], self.stopping),
         ):
             yield
 
-    def _ingest(self, version_id: str) -> None:
-        ingestion.ingest(self.engine, int(version_id), self._digester)
+    def _parse(self, version_id: str) -> None:
+        self._ingester.parse(int(version_id))
+        self._indexing.put(version_id)
+
+    def _index(self, version_id: str) -> None:
+        self._ingester.index(int(version_id))
 
 
 def _open_redis(settings: Settings) -> Redis | None:

@@ -1,6 +1,6 @@
 """The knowledge base's tables. Times are seconds since the epoch."""
 
-from sqlalchemy import JSON, Column, Double, ForeignKey, Integer, LargeBinary, MetaData, String, Table, Text
+from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Integer, LargeBinary, MetaData, String, Table, Text
 
 metadata = MetaData()
 
@@ -32,6 +32,8 @@ versions = Table(
     Column("error", Text),
     # What was left out of a version that is otherwise fine.
     Column("warning", Text),
+    # From then on it can answer. It is "ready" once it is embedded too.
+    Column("parsed", Boolean, nullable=False, default=False),
     Column("attempts", Integer, nullable=False, default=0),
     Column("lease_holder", String(32)),
     Column("lease_until", Double, nullable=False, default=0),
@@ -67,11 +69,29 @@ passages = Table(
     Column("section_id", ForeignKey("sections.id", ondelete="CASCADE"), nullable=False, index=True),
     Column("first_unit", Integer, nullable=False),
     Column("stop_unit", Integer, nullable=False),
-    Column("model", String(64), nullable=False),
-    # In half precision: the passage's own vector, then one for each of its units.
+    # These two repeat what the section says, so that a start can fill the keyword index from this table alone.
+    Column("version_id", Integer, nullable=False, index=True),
+    Column("titled_text", Text, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# In half precision: the passage's own vector, and one for each of its units.
+passage_vectors = Table(
+    "passage_vectors",
+    metadata,
+    Column("passage_id", ForeignKey("passages.id", ondelete="CASCADE"), primary_key=True),
     Column("vector", LargeBinary, nullable=False),
     Column("unit_vectors", LargeBinary, nullable=False),
-    sqlite_autoincrement=True,
+)
+
+# One bit for each dimension of a passage's vector. Apart from the vectors, so that a start reads little.
+sketches = Table(
+    "passage_sketches",
+    metadata,
+    Column("passage_id", ForeignKey("passages.id", ondelete="CASCADE"), primary_key=True),
+    Column("version_id", Integer, nullable=False, index=True),
+    Column("model", String(64), nullable=False),
+    Column("signs", LargeBinary, nullable=False),
 )
 
 # One row, raised by every change to what can be said.

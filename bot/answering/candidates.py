@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from knowledge_base.documents.sections import Section, Unit
-from knowledge_base.search import Hit
+from knowledge_base.search.hybrid import Hit
 from knowledge_base.search.keywords import terms
 
 Signals = dict[str, np.ndarray]

@@ -14,11 +14,12 @@ from bot.answering.questions import clipped, in_context, relevant_history
 from bot.answering.shortlist import Shortlist
 from bot.answering.spelling import respelled
 from bot.answering.weights import Weights, chances, log_odds, probability
+from bot.decision import Heard
 from bot.models.runtime import Models
 from bot.reader.decoding import Reading
 from bot.reader.reader import Reader
 from dialogues.utterance import Utterance
-from knowledge_base.search import Query, Search
+from knowledge_base.search.hybrid import Query, Scope, Search
 from knowledge_base.search.keywords import terms
 
 RERANKED_PASSAGES = 6
@@ -64,19 +65,21 @@ class Finder:
         self._search, self._models, self._weights = search, models, weights
         self._turn = threading.BoundedSemaphore(QUESTIONS_AT_ONCE)
 
-    def find(self, question: str, vector: np.ndarray, history: Sequence[Utterance]) -> Evidence | None:
+    def find(self, heard: Heard, named: Sequence[str] = ()) -> Evidence | None:
+        """`named` are the catalogue's products under discussion."""
+        contents = self._search.indexes.refreshed()
+        others = products.not_meant(set(contents.products.values()), named, heard.question, heard.history)
         with self._turn:
-            inquiry = self.gather(question, vector, history)
+            inquiry = self.gather(heard.question, heard.vector, heard.history, Scope(heard.caller.is_staff, others))
             if inquiry is None:
                 return None
             return weighed(*read_shortlist(inquiry, self._models.reader, self._weights), self._weights)
 
     def is_foreign(self, question: str) -> bool:
-        return is_foreign(question, self._models.embedder.knows, self._search.keywords.passages_with)
+        return is_foreign(question, self._models.embedder.knows, self._search.indexes.keywords.passages_with)
 
-    def gather(self, question: str, vector: np.ndarray, history: Sequence[Utterance]) -> Inquiry | None:
-        self._search.refresh()
-        embedder, keywords, history = self._models.embedder, self._search.keywords, relevant_history(history)
+    def gather(self, question: str, vector: np.ndarray, history: Sequence[Utterance], scope: Scope) -> Inquiry | None:
+        embedder, keywords, history = self._models.embedder, self._search.indexes.keywords, relevant_history(history)
         if (mended := respelled(question, embedder.knows, keywords.passages_with)) != question:
             question, vector = mended, embedder.embed([clipped(mended)])[0]
         queries, wordings = [Query(question, vector)], [clipped(question)]
@@ -84,7 +87,7 @@ class Finder:
             text = in_context(question, history)
             queries.append(Query(text, embedder.embed([text])[0]))
             wordings.append(in_context(question, [said for said in history if said.role == "customer"]))
-        if not (hits := self._search.find(queries, RERANKED_PASSAGES)):
+        if not (hits := self._search.find(queries, RERANKED_PASSAGES, scope)):
             return None
         scores = self._models.reranker.score([(text, hit.passage.titled_text) for hit in hits for text in wordings])
         rarities = {term: keywords.rarity(term) for term in terms(question)}

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from bot.answering.candidates import Candidate
+from dialogues.utterance import Utterance
 from knowledge_base.search.keywords import terms
 
 CODE = re.compile(r"\b([a-z]{1,4})-?(\d+[a-z]?)\b", re.IGNORECASE)
@@ -30,14 +31,33 @@ def about_another_code(candidates: Sequence[Candidate], question: str) -> np.nda
 
 
 def subject(candidate: Candidate) -> str:
-    """What its document is about: the title, or else the file's name."""
-    return next(iter(candidate.section.headings), "") or PurePosixPath(candidate.hit.document).stem
+    """What its document is about: its product, its title, or else the file's name."""
+    title = next(iter(candidate.section.headings), "")
+    return candidate.hit.product or title or PurePosixPath(candidate.hit.document).stem
+
+
+def not_meant(products: set[str], named: Sequence[str], question: str, history: Sequence[Utterance]) -> set[str]:
+    """Of the products that have documents, those that the customer is not talking about."""
+    words = {product: set(terms(product)) for product in products}
+
+    def spelt_out(text: str) -> set[str]:
+        said = set(terms(text))
+        found = [product for product in products if words[product] and words[product] <= said]
+        # "The Ridge Pro" does not name the Ridge, unless the Pro has no documents of its own.
+        return {product for product in found if not any(words[product] < words[other] for other in found)}
+
+    if named:
+        return products.difference(spelt_out(question), *map(spelt_out, named))
+    texts = [question, *(said.text for said in reversed(history) if said.role == "customer")]
+    return products - next(filter(None, map(spelt_out, texts)), products)
 
 
 def disagree(one: Candidate, other: Candidate) -> bool:
-    """Whether two documents make the same statement with different figures."""
+    """Whether two documents make the same statement with different figures, or about different products."""
     if one.hit.document == other.hit.document or one.vector @ other.vector < PARALLEL_COSINE:
         return False
+    if one.hit.product and other.hit.product:
+        return one.hit.product != other.hit.product and one.text != other.text
     figures = [set(FIGURE.findall(each.text)) - set(FIGURE.findall(subject(each))) for each in (one, other)]
     return bool(figures[0] - figures[1]) and bool(figures[1] - figures[0])
 

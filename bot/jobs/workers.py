@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 Loop = Callable[[threading.Event], None]
 
 
-def sweeping(queues: Sequence[JobQueue], *chores: Callable[[], None]) -> Loop:
+def sweeping(queues: Sequence[JobQueue], *chores: Callable[[], object]) -> Loop:
     def loop(stopping: threading.Event) -> None:
         while not stopping.is_set():
             for chore in (*(queue.sweep for queue in queues), *chores):

@@ -43,8 +43,10 @@ class Embedder:
     tag = specs.EMBEDDER.tag
     dimensions = 768
 
-    def __init__(self, cache: Path, threads: int = 0) -> None:
-        self._graph = open_graph(cache / self.tag, threads)
+    def __init__(self, cache: Path, in_bulk: bool = False) -> None:
+        """In bulk each core takes its own batches. Otherwise they share one, which finishes it sooner."""
+        self._graph = open_graph(cache / self.tag, threads=int(in_bulk))
+        self._map = ThreadPoolExecutor(os.cpu_count()).map if in_bulk else map
         self._tokenizer = open_tokenizer(cache / self.tag)
         self._tokenizer.enable_truncation(LONGEST_TEXT)
 
@@ -57,12 +59,19 @@ class Embedder:
         by_length = defaultdict(list)  # Texts of one length share a batch, so nothing is padded.
         for position, each in enumerate(ids):
             by_length[len(each)].append(position)
+        batches = [
+            positions[at : at + BATCH_TOKENS // length]
+            for length, positions in sorted(by_length.items(), reverse=True)
+            for at in range(0, len(positions), BATCH_TOKENS // length)
+        ]
         vectors = np.empty((len(texts), self.dimensions), np.float32)
-        for length, positions in by_length.items():
-            size = BATCH_TOKENS // length
-            for batch in (positions[at : at + size] for at in range(0, len(positions), size)):
-                vectors[batch] = self._graph.run(None, {"ids": np.array([ids[at] for at in batch])})[0]
+        results = self._map(self._run, ([ids[at] for at in batch] for batch in batches))
+        for batch, result in zip(batches, results, strict=True):
+            vectors[batch] = result
         return vectors
+
+    def _run(self, ids: list[list[int]]) -> np.ndarray:
+        return self._graph.run(None, {"ids": np.array(ids)})[0]
 
 
 class Reranker:

@@ -1,32 +1,32 @@
-"""Keeps both indexes in step with SQL, and merges what they find."""
+"""Merges what keywords and vectors find."""
 
-import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from itertools import islice
+from urllib.parse import quote
 
 import numpy as np
-from sqlalchemy import Connection, Engine, Row, select
+from sqlalchemy import Engine, select
 
-from knowledge_base.documents.blocks import Link
 from knowledge_base.documents.passages import Passage
-from knowledge_base.documents.sections import Section, Unit
-from knowledge_base.search.keywords import KeywordIndex
-from knowledge_base.search.vectors import VectorIndex
-from knowledge_base.tables import documents, passages, revision, sections
+from knowledge_base.embedding import Encoder, vectors_of
+from knowledge_base.search.indexes import Indexes
+from knowledge_base.search.stored import PASSAGES, StoredRow, passage_of
+from knowledge_base.tables import documents, passage_vectors, passages
 
-KEYWORD_DEPTH = 200
+KEYWORD_DEPTH, COMPARED_BY_KEYWORDS = 200, 30
 # What the best keyword match is worth, in units of cosine.
 KEYWORD_WEIGHT = 0.1
 # Passages whose single sentences are compared with the question too. A passage's vector blurs its facts.
 CLOSE_LOOK = 24
-VERSIONS_PER_QUERY = 500
-
-StoredRow = Row[*tuple[Any, ...]]
-LIVE_PASSAGES = select(
-    *passages.c["id", "section_id", "first_unit", "stop_unit"],
-    *sections.c["version_id", "headings", "text", "units", "links", "anchor", "part"],
-).select_from(passages.join(sections).join(documents, documents.c.live_version_id == sections.c.version_id))
+# These get a close look whatever their cosine, as embeddings are deaf to codes. Without vectors yet, they get them.
+BEST_BY_KEYWORDS = 3
+LIVE_PASSAGES = (
+    PASSAGES.add_columns(*documents.c["name", "url", "product"], *passage_vectors.c["vector", "unit_vectors"])
+    .join(documents, documents.c.live_version_id == passages.c.version_id)
+    .outerjoin(passage_vectors)
+)
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,19 @@ class Query:
 
 
 @dataclass(frozen=True)
+class Scope:
+    """Which documents may answer."""
+
+    with_private: bool = False
+    without_products: Collection[str] = ()
+
+
+@dataclass(frozen=True)
 class Hit:
     passage: Passage
     document: str
+    url: str | None
+    product: str | None
     version_id: int
     section_id: int
     cosines: np.ndarray
@@ -56,64 +66,49 @@ class Hit:
 
 
 class Search:
-    def __init__(self, engine: Engine, model: str, dimensions: int) -> None:
-        self._engine, self._model, self._dimensions = engine, model, dimensions
-        self.keywords = KeywordIndex()
-        self._vectors = VectorIndex.empty(dimensions)
-        self._revision: int | None = None
-        self._lock = threading.Lock()
+    def __init__(self, engine: Engine, encoder: Encoder) -> None:
+        self._engine, self._dimensions = engine, encoder.dimensions
+        self.indexes = Indexes(engine, encoder.tag, encoder.dimensions)
+        self._embedded_now = lru_cache(256)(lambda passage: vectors_of([passage], encoder)[0])
 
-    def find(self, queries: Sequence[Query], limit: int) -> list[Hit]:
+    def find(self, queries: Sequence[Query], limit: int, scope: Scope) -> list[Hit]:
         """The passages that best fit the queries together, best first."""
-        self.refresh()
-        index, vectors = self._vectors, np.stack([query.vector for query in queries])
-        cosines = index.cosines(vectors)
-        keywords = np.stack([self._keyword_shares(query.text, index.passages) for query in queries])
-        order = np.argsort(-(cosines + KEYWORD_WEIGHT * keywords).sum(0))
-        # The best keyword matches get a close look whatever their cosine: embeddings are deaf to codes.
-        by_words = [at for at in np.argsort(-keywords[0])[:3] if keywords[0, at]]
-        best = {int(index.passages[at]): at for at in [*order[: max(limit, CLOSE_LOOK)], *by_words]}
-        # The text comes from SQL each time, so an index that lags can never bring back a deleted passage.
-        query = LIVE_PASSAGES.add_columns(documents.c.name, passages.c.unit_vectors).where(passages.c.id.in_(best))
+        contents, vectors = self.indexes.refreshed(), np.stack([query.vector for query in queries])
+        hidden = {version for version, product in contents.products.items() if product in scope.without_products}
+        hidden.update(() if scope.with_private else contents.private)
+        matches = [self.indexes.keywords.shares(query.text, KEYWORD_DEPTH, hidden) for query in queries]
+        near = {passage for vector in vectors for passage in contents.vectors.nearest(vector, hidden)}
+        near.update(passage for each in matches for passage in islice(each, COMPARED_BY_KEYWORDS))
+
+        def keywords(passage: int) -> np.ndarray:
+            return np.array([each.get(passage, 0) for each in matches])
+
+        stored = select(*passage_vectors.c["passage_id", "vector"]).where(passage_vectors.c.passage_id.in_(near))
         with self._engine.connect() as connection:
-            rows = connection.execute(query).all()
-        hits = []
-        for row in rows:
-            at, units = best[row.id], np.frombuffer(row.unit_vectors, "<f2").reshape(-1, self._dimensions).astype("f")
-            likeness = cosines[:, at], keywords[:, at], units, np.einsum("qd,ud->qu", vectors, units)
-            hits.append(Hit(_passage(row), row.name, row.version_id, row.section_id, *likeness))
+            ids, packed = zip(*found, strict=True) if (found := connection.execute(stored).all()) else ((), ())
+            scores = _cosines(vectors, self._unpacked(b"".join(packed))).sum(0)
+            scores += [KEYWORD_WEIGHT * sum(each.get(passage, 0) for each in matches) for passage in ids]
+            best = {ids[at] for at in np.argsort(-scores)[: max(limit, CLOSE_LOOK)]}
+            best.update(islice(matches[0], BEST_BY_KEYWORDS))
+            # The text comes from SQL each time, so an index that lags can never bring back a deleted passage.
+            query = LIVE_PASSAGES if scope.with_private else LIVE_PASSAGES.where(documents.c.audience == "public")
+            rows = connection.execute(query.where(passages.c.id.in_(best)).order_by(passages.c.id)).all()
+        hits = (self._hit(row, vectors, keywords(row.id)) for row in rows)
         return sorted(hits, key=lambda hit: -hit.score)[:limit]
 
-    def refresh(self) -> None:
-        """Applies whatever changed since the revision that this process last saw."""
-        with self._lock, self._engine.connect() as connection:
-            current = connection.scalar(select(revision.c.number))
-            if current == self._revision:
-                return
-            live = set(connection.scalars(select(documents.c.live_version_id))) - {None}
-            indexed = set(self._vectors.versions.tolist())
-            if live != indexed:
-                added = list(self._stored(connection, sorted(live - indexed)))
-                texts = ((row.id, row.version_id, _passage(row).titled_text) for row in added)
-                self.keywords.change(indexed - live, texts)
-                vectors = [(row.id, row.version_id, row.vector) for row in added]
-                self._vectors = self._vectors.changed(indexed - live, vectors)
-            self._revision = current
+    def _hit(self, row: StoredRow, queries: np.ndarray, keywords: np.ndarray) -> Hit:
+        passage = passage_of(row)
+        own = self._unpacked(row.vector + row.unit_vectors if row.vector else self._embedded_now(passage).tobytes())
+        cosines = _cosines(queries, own)
+        name = f"{row.name}/{row.part}" if row.part else row.name
+        url = f"{row.url.partition('#')[0]}#{quote(row.anchor)}" if row.url and row.anchor else row.url
+        place = name, url, row.product, row.version_id, row.section_id
+        return Hit(passage, *place, cosines[:, 0], keywords, own[1:], cosines[:, 1:])
 
-    def _stored(self, connection: Connection, version_ids: list[int]) -> Iterator[StoredRow]:
-        query = LIVE_PASSAGES.add_columns(passages.c.vector).where(passages.c.model == self._model)
-        for at in range(0, len(version_ids), VERSIONS_PER_QUERY):
-            some = sections.c.version_id.in_(version_ids[at : at + VERSIONS_PER_QUERY])
-            yield from connection.execute(query.where(some))
-
-    def _keyword_shares(self, text: str, passage_ids: np.ndarray) -> np.ndarray:
-        found, shares = self.keywords.best(text, KEYWORD_DEPTH), np.zeros(len(passage_ids))
-        places = np.flatnonzero(np.isin(passage_ids, list(found)))
-        shares[places] = [found[passage] for passage in passage_ids[places].tolist()]
-        return shares / max(found.values(), default=1)
+    def _unpacked(self, packed: bytes) -> np.ndarray:
+        return np.frombuffer(packed, "<f2").reshape(-1, self._dimensions).astype(np.float32)
 
 
-def _passage(row: StoredRow) -> Passage:
-    units, links = tuple(map(Unit._make, row.units)), tuple(map(Link._make, row.links))
-    section = Section(tuple(row.headings), row.text, units, links, row.anchor, row.part)
-    return Passage(section, row.first_unit, row.stop_unit)
+def _cosines(queries: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    # Not the @ operator: BLAS's threads would spin on, and slow the model that runs next.
+    return np.einsum("qd,vd->qv", queries, vectors)

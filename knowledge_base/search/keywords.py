@@ -1,7 +1,8 @@
 """BM25 over passages, in memory."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 
 import tantivy
 from tantivy import Filter, Occur, Query, TextAnalyzerBuilder, Tokenizer
@@ -37,7 +38,7 @@ class KeywordIndex:
         self._index.register_tokenizer("english", ANALYZER)
         self._index.config_reader("manual")
 
-    def change(self, removed_versions: Collection[int], added: Iterable[tuple[int, int, str]]) -> None:
+    def change(self, removed_versions: Collection[int], added: Iterable[Sequence[Any]]) -> None:
         """Each addition is (passage id, version id, text)."""
         with self._index.writer(WRITER_MEMORY, 1) as writer:
             for version in removed_versions:
@@ -47,13 +48,15 @@ class KeywordIndex:
                 writer.add_document(tantivy.Document.from_dict(fields, self._schema))
         self._index.reload()
 
-    def best(self, text: str, limit: int) -> dict[int, float]:
-        """Scores by passage id."""
+    def shares(self, text: str, limit: int, hidden_versions: Collection[int]) -> dict[int, float]:
+        """By passage id, best first, its score as a share of the best."""
         clauses = [(Occur.Should, Query.term_query(self._schema, "text", term, "freq")) for term in terms(text)]
+        if hidden_versions:
+            clauses.append((Occur.MustNot, Query.term_set_query(self._schema, "version", list(hidden_versions))))
         searcher = self._index.searcher()
         hits = searcher.search(Query.boolean_query(clauses), limit, count=False).hits
         ids = searcher.fast_field_values("passage", [address for _, address in hits])
-        return {int(passage or 0): score for passage, (score, _) in zip(ids, hits, strict=True)}
+        return {int(passage or 0): score / hits[0][0] for passage, (score, _) in zip(ids, hits, strict=True)}
 
     def passages_with(self, word: str) -> int:
         """How many passages have exactly that lower-case word."""

@@ -2,6 +2,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+import bot.services
 import bot.tables
 import dialogues.tables
 import knowledge_base.tables

@@ -1,27 +1,17 @@
 """The durable side of ingestion and search, on both databases. A stand-in does the embedding."""
 
-import numpy as np
 import pytest
 from sqlalchemy import func, select, update
 
 from knowledge_base.digest import digest
 from knowledge_base.errors import UnknownDocument
-from knowledge_base.ingestion import ingest, unfinished
-from knowledge_base.library import Library
-from knowledge_base.search import Query, Search
-from knowledge_base.tables import files, passages, versions
+from knowledge_base.ingestion import ingest
+from knowledge_base.leases import waiting
+from knowledge_base.library import Library, raise_revision
+from knowledge_base.search.hybrid import Query, Scope, Search
+from knowledge_base.tables import documents, files, passages, sketches, versions
+from tests.support.ingesting import FlatEncoder, embedded, flat_vectors, ingested
 from tests.support.samples import long_text, warranty
-
-
-class FlatEncoder:
-    tag = "flat"
-
-    def embed(self, texts):
-        return np.full((len(texts), 4), 0.5, np.float32)
-
-
-def digester(name, content):
-    return digest(name, content, FlatEncoder())
 
 
 class Killed(BaseException):
@@ -29,7 +19,7 @@ class Killed(BaseException):
 
 
 def dies_half_way(name, content):
-    yield next(digester(name, content))
+    yield next(digest(name, content))
     raise Killed
 
 
@@ -40,8 +30,12 @@ def library(engine):
 
 @pytest.fixture
 def found(engine):
-    search = Search(engine, "flat", 4)
-    return lambda text="warranty": [hit.passage.text for hit in search.find([Query(text, np.full(4, 0.5))], 1000)]
+    search, (vector,) = Search(engine, FlatEncoder()), FlatEncoder().embed([""])
+
+    def find(text="warranty", **scope):
+        return [hit.passage.text for hit in search.find([Query(text, vector)], 1000, Scope(**scope))]
+
+    return find
 
 
 def rows(engine, table):
@@ -57,15 +51,15 @@ def expire_leases(engine):
 def test_the_index_follows_adding_replacing_restoring_and_deleting(engine, library, found):
     first = library.add("w.txt", warranty(37))
     assert found() == []
-    ingest(engine, first.version, digester)
+    ingested(engine, first.version)
     assert found() == ["The warranty lasts 37 months."]
 
     second = library.add("w.txt", warranty(12))
     assert (second.id, found()) == (first.id, ["The warranty lasts 37 months."])
-    ingest(engine, second.version, digester)
+    ingested(engine, second.version)
     assert found() == ["The warranty lasts 12 months."]
 
-    ingest(engine, library.restore(first.id, first.version).version, digester)
+    ingested(engine, library.restore(first.id, first.version).version)
     assert found() == ["The warranty lasts 37 months."]
 
     library.delete(first.id)
@@ -80,8 +74,8 @@ def test_a_version_is_restored_only_into_its_own_document(library):
 
 def test_the_later_upload_wins_whichever_finishes_first(engine, library, found):
     earlier, later = library.add("w.txt", warranty(37)), library.add("w.txt", warranty(12))
-    ingest(engine, later.version, digester)
-    ingest(engine, earlier.version, digester)
+    ingested(engine, later.version)
+    ingested(engine, earlier.version)
     assert (found(), rows(engine, passages)) == (["The warranty lasts 12 months."], 1)
 
 
@@ -89,26 +83,27 @@ def test_deleting_during_ingestion_leaves_nothing(engine, library, found):
     document = library.add("guide.txt", long_text(300))
 
     def deleted_half_way(name, content):
-        batches = digester(name, content)
+        batches = digest(name, content)
         yield next(batches)
         library.delete(document.id)
         yield from batches
 
     ingest(engine, document.version, deleted_half_way)
-    assert (found("guide"), rows(engine, passages), unfinished(engine)) == ([], 0, [])
+    assert (found("guide"), rows(engine, passages), waiting(engine, parsed=False)) == ([], 0, [])
 
 
 def test_a_killed_job_says_nothing_and_is_taken_up_again(engine, library, found):
     document = library.add("guide.txt", long_text(300))
     with pytest.raises(Killed):
         ingest(engine, document.version, dies_half_way)
-    assert (found("guide"), unfinished(engine)) == ([], [])
+    assert (found("guide"), waiting(engine, parsed=False)) == ([], [])
 
     expire_leases(engine)
-    assert unfinished(engine) == [document.version]
-    ingest(engine, document.version, digester)
+    assert waiting(engine, parsed=False) == [document.version]
+    ingested(engine, document.version)
     assert library.get(document.id).status == "ready"
-    assert " ".join(found("guide")).count("Part ") == 300 * 6
+    with engine.connect() as connection:
+        assert " ".join(connection.scalars(select(passages.c.titled_text))).count("Part ") == 300 * 6
 
 
 def test_a_file_that_keeps_killing_its_worker_fails(engine, library):
@@ -119,7 +114,7 @@ def test_a_file_that_keeps_killing_its_worker_fails(engine, library):
         expire_leases(engine)
     ingest(engine, document.version, dies_half_way)
     assert "crashed three times" in library.get(document.id).error
-    assert (rows(engine, passages), unfinished(engine)) == (0, [])
+    assert (rows(engine, passages), waiting(engine, parsed=False)) == (0, [])
 
 
 def test_a_shutdown_puts_the_job_back_at_once(engine, library):
@@ -131,10 +126,61 @@ def test_a_shutdown_puts_the_job_back_at_once(engine, library):
     for _ in range(5):
         with pytest.raises(InterruptedError):
             ingest(engine, document.version, interrupted)
-    ingest(engine, document.version, digester)
+    ingested(engine, document.version)
     assert library.get(document.id).status == "ready"
 
 
 def test_query_syntax_in_a_question_is_only_text(engine, library, found):
-    ingest(engine, library.add("w.txt", warranty(37)).version, digester)
+    ingested(engine, library.add("w.txt", warranty(37)).version)
     assert found('text:"warranty AND (*') == ["The warranty lasts 37 months."]
+
+
+def test_a_document_answers_before_it_is_embedded(engine, library, found):
+    document = library.add("w.txt", warranty(37))
+    ingest(engine, document.version, digest)
+    assert (library.get(document.id).status, found()) == ("processing", ["The warranty lasts 37 months."])
+    assert (found("guarantee"), waiting(engine, parsed=True)) == ([], [document.version])
+    embedded(engine, document.version)
+    assert (library.get(document.id).status, found("guarantee")) == ("ready", ["The warranty lasts 37 months."])
+
+
+def test_embedding_carries_on_where_it_was_killed(engine, library):
+    version, seen = library.add("guide.txt", long_text(100)).version, []
+    ingest(engine, version, digest)
+
+    def dies_on_the_second_batch(some):
+        seen.append(len(some))
+        if len(seen) == 2:
+            raise Killed
+        return flat_vectors(some)
+
+    with pytest.raises(Killed):
+        embedded(engine, version, dies_on_the_second_batch)
+    expire_leases(engine)
+    embedded(engine, version, dies_on_the_second_batch)
+    assert sum(seen) - seen[1] == rows(engine, sketches) == rows(engine, passages)
+
+
+def test_a_replacement_during_embedding_leaves_nothing_of_the_old(engine, library, found):
+    old = library.add("w.txt", warranty(37))
+    ingest(engine, old.version, digest)
+
+    def replaced_meanwhile(some):
+        ingested(engine, library.add("w.txt", warranty(12)).version)
+        return flat_vectors(some)
+
+    embedded(engine, old.version, replaced_meanwhile)
+    assert (found(), rows(engine, sketches)) == (["The warranty lasts 12 months."], 1)
+    assert waiting(engine, parsed=True) == []
+
+
+def test_a_scope_keeps_out_private_documents_and_other_products(engine, library, found):
+    for months, labels in enumerate([{"audience": "staff"}, {"audience": "draft"}, {"product": "Gale"}], 1):
+        document = library.add(f"{months}.txt", warranty(months))
+        ingested(engine, document.version)
+        assert warranty(months).decode().strip() in found()
+        with engine.begin() as connection:
+            raise_revision(connection)
+            connection.execute(update(documents).filter_by(id=document.id).values(labels))
+    assert found() == ["The warranty lasts 3 months."]
+    assert (len(found(with_private=True)), found(without_products=["Gale"])) == (3, [])

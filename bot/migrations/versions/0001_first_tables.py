@@ -119,6 +119,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.Column("status", sa.String(length=16), nullable=False),
         sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("parsed", sa.Boolean(), nullable=False),
         sa.Column("warning", sa.Text(), nullable=True),
         sa.Column("attempts", sa.Integer(), nullable=False),
         sa.Column("lease_holder", sa.String(length=32), nullable=True),
@@ -157,13 +158,26 @@ def upgrade() -> None:
         sa.Column("section_id", sa.Integer(), nullable=False),
         sa.Column("first_unit", sa.Integer(), nullable=False),
         sa.Column("stop_unit", sa.Integer(), nullable=False),
-        sa.Column("model", sa.String(length=64), nullable=False),
-        sa.Column("vector", sa.LargeBinary(), nullable=False),
-        sa.Column("unit_vectors", sa.LargeBinary(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("titled_text", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["section_id"], ["sections.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_passages_section_id"), "passages", ["section_id"], unique=False)
+    op.create_index(op.f("ix_passages_version_id"), "passages", ["version_id"], unique=False)
+    op.create_table(
+        "passage_vectors",
+        sa.Column("passage_id", sa.Integer(), sa.ForeignKey("passages.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.Column("unit_vectors", sa.LargeBinary(), nullable=False),
+    )
+    op.create_table(
+        "passage_sketches",
+        sa.Column("passage_id", sa.Integer(), sa.ForeignKey("passages.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column("version_id", sa.Integer(), nullable=False, index=True),
+        sa.Column("model", sa.String(length=64), nullable=False),
+        sa.Column("signs", sa.LargeBinary(), nullable=False),
+    )
     op.execute("INSERT INTO intent_revision VALUES (0)")
     op.execute("INSERT INTO knowledge_revision VALUES (0)")

@@ -1,7 +1,7 @@
 """Fits the weights that rank sentences and calibrate confidence. See docs/answers.md."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,9 +23,11 @@ from bot.models.training.sets import READER_SHOPS, Shop, dialogue_shop, tiny_sho
 from bot.reader.reader import Reader
 from bot.settings import Boldness, Settings, load_settings
 from knowledge_base.digest import digest
+from knowledge_base.documents.passages import Passage
+from knowledge_base.embedding import embed, vectors_of
 from knowledge_base.ingestion import ingest
 from knowledge_base.library import Library
-from knowledge_base.search import Search
+from knowledge_base.search.hybrid import Scope, Search
 
 AFTER_READING = ["before_reading", "reader", "read"]
 Gathered = list[tuple[TestQuestion, Inquiry]]
@@ -33,16 +35,22 @@ Judged = dict[str, list[tuple[TestQuestion, Evidence]]]
 
 
 def gathered(shop: Shop, models: Models) -> Gathered:
+    def vectors(passages: list[Passage]) -> Generator[list[np.ndarray], None, None]:
+        yield vectors_of(passages, models.embedder)
+
     with TemporaryDirectory() as scratch:
         engine = open_database(Settings(data=Path(scratch), database_url=None))
         for document in shop.documents.items():
             version = Library(engine).add(*document).version
-            ingest(engine, version, lambda name, content: (batch for batch in digest(name, content, models.embedder)))
-        finder = Finder(Search(engine, models.embedder.tag, models.embedder.dimensions), models, Weights({}, {}, {}))
+            ingest(engine, version, digest)
+            embed(engine, version, models.embedder.tag, vectors, lambda _: None)
+        search = Search(engine, models.embedder)
+        search.indexes.refreshed()
+        finder = Finder(search, models, Weights({}, {}, {}))
         found = []
         for case in shop.questions:
             question = without_pleasantries(case.question)
-            if inquiry := finder.gather(question, models.embedder.embed([clipped(question)])[0], case.earlier):
+            if inquiry := finder.gather(question, models.embedder.embed([clipped(question)])[0], case.earlier, Scope()):
                 found.append((case, inquiry))
         return found
 
@@ -82,7 +90,7 @@ def fit(lessons: Gathered, unseen: dict[str, Gathered], reader: Reader) -> tuple
     }
     after = fit_ranker([example[:2] for each in read.values() for example in each], AFTER_READING)
     weights = replace(weights, after_reading=after)
-    judged = {name: [(case, weighed(*rest, weights)) for case, *rest in each] for name, each in read.items()}
+    judged = {name: [(one[0], weighed(*one[1:], weights)) for one in each] for name, each in read.items()}
     return replace(weights, confidence=fit_confidence([one for each in judged.values() for one in each])), judged
 
 

@@ -1,50 +1,52 @@
-"""Parses and embeds in a low-priority subprocess, so that a bad file or a big one cannot hurt the chat."""
+"""Runs heavy work in a low-priority subprocess, so that a bad file or a big one cannot hurt the chat."""
 
 import multiprocessing
 import os
 import signal
 import threading
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
-from pathlib import Path
+from typing import Any
 
-from bot.models.runtime import Embedder
-from knowledge_base.digest import Batch, digest
 from knowledge_base.errors import KnowledgeError, UnreadableDocument
 
-# The longest wait for the next batch, which for the first includes parsing the whole file.
+# The longest wait for the next result, which for a file's first includes parsing all of it.
 PATIENCE_SECONDS = 600
 HEARTBEAT_SECONDS = 2
 IDLE_SECONDS = 10
 
+Work = Callable[..., Iterable[object]]
 
-class SubprocessDigester:
-    """Takes one document at a time. The subprocess stays for the next, and ends when none comes."""
 
-    def __init__(self, models: Path, stopping: threading.Event) -> None:
-        self._models, self._stopping = models, stopping
+class Child:
+    """Takes one call at a time. The subprocess stays for the next, and ends when none comes."""
+
+    def __init__(self, prepare: Callable[[], Work], stopping: threading.Event) -> None:
+        """`prepare` is pickled, and runs once in the subprocess."""
+        self._prepare, self._stopping = prepare, stopping
         self._child: tuple[BaseProcess, Connection] | None = None
         self._busy = threading.Lock()
         self._last_used = 0.0
 
-    def __call__(self, name: str, content: bytes) -> Generator[Batch | None, None, None]:
+    def __call__(self, *arguments: object) -> Generator[Any, None, None]:
+        """Yields the work's results, and None every few seconds while there is none."""
         with self._busy:
             try:
                 pipe = yield from self._ready_pipe()
-                pipe.send((name, content))
-                while (result := (yield from self._next_result(pipe))) and isinstance(result, Batch):
+                pipe.send(arguments)
+                while not isinstance(result := (yield from self._next_result(pipe)), KnowledgeError | None):
                     yield result
             except (EOFError, ConnectionError):
                 self.close()
-                raise ChildProcessError("The reader stopped unexpectedly.") from None
+                raise ChildProcessError("The subprocess stopped unexpectedly.") from None
             except BaseException:  # Abandoned half-way, so the subprocess is still at work.
                 self.close()
                 raise
             self._last_used = time.monotonic()
-        if isinstance(result, KnowledgeError):
+        if result:
             raise result
 
     def close_if_idle(self) -> None:
@@ -59,7 +61,7 @@ class SubprocessDigester:
             process.join()
             pipe.close()
 
-    def _next_result(self, pipe: Connection) -> Generator[None, None, Batch | KnowledgeError | None]:
+    def _next_result(self, pipe: Connection) -> Generator[None, None, object]:
         began = beat = time.monotonic()
         while not self._stopping.is_set():
             if pipe.poll(0.1):
@@ -75,27 +77,27 @@ class SubprocessDigester:
         if not (self._child and self._child[0].is_alive()):
             ours, theirs = multiprocessing.Pipe()
             process = multiprocessing.get_context("spawn").Process(
-                target=_serve, args=(theirs, self._models), daemon=True
+                target=_serve, args=(theirs, self._prepare), daemon=True
             )
             process.start()
             theirs.close()
             self._child = process, ours
-            # Sending a file blocks until it is read, so wait for the model to load, with a heartbeat.
+            # Sending a file blocks until it is read, so wait for the subprocess to start, with a heartbeat.
             yield from self._next_result(ours)
         return self._child[1]
 
 
-def _serve(pipe: Connection, models: Path) -> None:
+def _serve(pipe: Connection, prepare: Callable[[], Work]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle.
     os.nice(19)
-    embedder = Embedder(models)
+    work = prepare()
     with suppress(EOFError, ConnectionError):  # The parent has gone.
         pipe.send(None)
         while True:
-            name, content = pipe.recv()
+            arguments = pipe.recv()
             try:
-                for batch in digest(name, content, embedder):
-                    pipe.send(batch)
+                for result in work(*arguments):
+                    pipe.send(result)
             except KnowledgeError as error:
                 pipe.send(error)
             except (RecursionError, MemoryError):
