@@ -95,8 +95,7 @@ class Fetcher:
     ) -> Fetched:
         """Returns whatever status the server gave, so check it. A redirect that `follow` declines is returned too."""
         target = web_address(url)
-        network = _Network(self.addresses_of, time.monotonic() + self._seconds)
-        with httpcore.ConnectionPool(_trust(), network_backend=network) as pool:
+        with self._pool() as pool:
             for _ in range(MOST_REDIRECTS + 1):
                 fetched = _request(pool, target, largest, headers or {})
                 if fetched.status not in _REDIRECTS or "location" not in fetched.headers:
@@ -105,6 +104,11 @@ class Fetcher:
                 if not follow(str(target)):
                     return fetched
         raise FetchFailed(f"{target.host} redirects more than {MOST_REDIRECTS} times. Does it ask for a sign-in?")
+
+    def send(self, method: str, url: str, largest: int, headers: Mapping[str, str], content: bytes = b"") -> Fetched:
+        """One request, which is never repeated or redirected."""
+        with self._pool() as pool:
+            return _request(pool, web_address(url), largest, headers, method, content)
 
     def addresses_of(self, host: str) -> list[str]:
         try:
@@ -116,6 +120,10 @@ class Fetcher:
                 f"{host} is a private or loopback address. To allow those, set DESKHAND_ALLOW_PRIVATE_ADDRESSES=true."
             )
         return addresses
+
+    def _pool(self) -> httpcore.ConnectionPool:
+        network = _Network(self.addresses_of, time.monotonic() + self._seconds)
+        return httpcore.ConnectionPool(_trust(), network_backend=network)
 
 
 @cache
@@ -130,14 +138,21 @@ def _redirected(source: httpx.URL, location: str) -> httpx.URL:
         raise RefusedAddress(f"{source.host} redirects to something that is not a web address.") from None
 
 
-def _request(pool: httpcore.ConnectionPool, url: httpx.URL, largest: int, extra: Mapping[str, str]) -> Fetched:
+def _request(
+    pool: httpcore.ConnectionPool,
+    url: httpx.URL,
+    largest: int,
+    extra: Mapping[str, str],
+    method: str = "GET",
+    body: bytes = b"",
+) -> Fetched:
     sent = httpx.Headers({"Host": url.netloc.decode(), "User-Agent": AGENT, "Accept": "*/*", "Accept-Encoding": "gzip"})
     sent.update(extra)
     if url.userinfo:
         sent["Authorization"] = "Basic " + base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
     target = httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
     try:
-        with pool.stream("GET", target, headers=sent.raw) as response:
+        with pool.stream(method, target, headers=sent.raw, content=body or None) as response:
             headers = httpx.Headers(response.headers)
             content = b"" if response.status in _REDIRECTS else _body(response.iter_stream(), headers, largest)
     except httpcore.TimeoutException:

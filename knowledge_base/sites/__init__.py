@@ -1,16 +1,6 @@
-from collections.abc import Callable
+"""Help-centre sites. Each page becomes a document, and follows the site as it changes."""
 
-from sqlalchemy import Engine
+from knowledge_base.sites.records import Page, Site
+from knowledge_base.sites.registry import Sites, SiteSettings
 
-from knowledge_base.library import Library
-
-
-class Sites:
-    def __init__(self, engine: Engine, library: Library, queue: Callable[[int], None], allow_private: bool) -> None:
-        pass
-
-    def due(self) -> list[str]:
-        return []
-
-    def refresh(self, site_id: str) -> None:
-        pass
+__all__ = ["Page", "Site", "SiteSettings", "Sites"]
