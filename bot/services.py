@@ -69,7 +69,7 @@ class Services:
         self._ingester = Ingester(engine, settings.models, self.stopping)
         self.ingestion = JobQueue("ingestion", redis, self._parse, lambda: waiting(engine, parsed=False))
         self._indexing = JobQueue("indexing", redis, self._index, lambda: waiting(engine, parsed=True))
-        self.sites = Sites(engine, self.library, self.ingestion.put, settings.allow_private_addresses)
+        self.sites = Sites(engine, self.library, self.ingestion.put, settings.allow_private_addresses, self.stopping)
         self.crawling = JobQueue("sites", redis, self.sites.refresh, self.sites.due)
         self.feeds = JobQueue("feeds", redis, self.products.refresh_feed, self.products.due_feeds)
         # The widget reads its messages from SQL, so to deliver one is to wake its stream.
