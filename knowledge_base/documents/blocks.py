@@ -1,6 +1,7 @@
 """What every format's reader produces: the document's blocks, in reading order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 BlockKind = Literal["heading", "paragraph", "item", "row", "code", "unread"]
@@ -31,10 +32,17 @@ class Block:
     """A heading's id on its web page."""
     part: str = ""
     """Its file's path within an archive."""
+    bold: bool = field(default=False, compare=False)
+    """All of it is, which may be the only sign of a heading or of a table's header."""
 
 
-def row_text(columns: list[str], cells: list[str]) -> str:
-    """A table row that can be understood alone: "Model: X200; Warranty: 3 years"."""
-    named = zip(columns, cells, strict=True)
-    parts = [f"{column}: {cell}" if column else cell for column, cell in named if cell]
-    return " ".join([*(part if part[-1] in ".!?;" else f"{part};" for part in parts[:-1]), *parts[-1:]])
+def end_of_section(level: int) -> Block:
+    """A heading without text: what follows belongs to the section around the one of this level."""
+    return Block("heading", "", level=level)
+
+
+def numbers_text(noun: str, numbers: list[int]) -> str:
+    """Rising numbers for a note on what was not read: "pages 2, 5-9"."""
+    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+    ranges = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+    return f"{noun}{'s' * (len(numbers) > 1)} {ranges}"

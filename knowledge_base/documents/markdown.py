@@ -2,52 +2,81 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
-from mdit_py_plugins.front_matter import front_matter_plugin
+from mdit_py_plugins.admon import admon_plugin
 
-from knowledge_base.documents.blocks import Block, Link, row_text
-from knowledge_base.documents.html import UNSAID_TAGS, WEB_ADDRESS, read_html
+from knowledge_base.documents.blocks import Block, Link, end_of_section
+from knowledge_base.documents.prose import WEB_ADDRESS
+from knowledge_base.documents.tables import row_block
+from knowledge_base.documents.templates import GAP, split_front_matter, without_tags
 from knowledge_base.documents.text import decoded
+from knowledge_base.documents.web.markup import PANEL_LEVEL, read_fragment
 
-PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]).use(front_matter_plugin)
-FRONT_MATTER = re.compile(r"---+\s+(?:#.*\n)*[\w\"'-]+:(?:\s|$)")
-TITLE = re.compile(r"^title:[ \t]*[\"']?(.+?)[\"']?[ \t]*$", re.MULTILINE)
-# A site generator would have filled these in; left as they are, they would stop the link from parsing.
-TEMPLATED_ADDRESS = re.compile(r"\]\([^()\n]{0,200}\{[{%][^()\n]{0,200}\)")
+PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]).use(admon_plugin)
+HEADING_ID = re.compile(r"(.*?)(?: ?\{ ?#([\w-]+) ?\})?")
 # Anything else in angle brackets is a placeholder, as in "type <order number>".
 KNOWN_TAG = re.compile(r"<!--|</?(?:a|b|br|code|div|em|font|i|img|kbd|mark|p|small|span|strong|su[bp]|u)\b", re.I)
-STRUCK = re.compile(rf"<(/?)(?:{'|'.join(UNSAID_TAGS)})\b", re.IGNORECASE)
+STRUCK = re.compile(r"<(/?)(?:del|s|strike|script|style)\b", re.IGNORECASE)
 
 
 def read_markdown(content: bytes) -> list[Block]:
-    text = TEMPLATED_ADDRESS.sub("]()", decoded(content))
-    # Unless a "key:" follows it, an opening "---" is a rule, and what comes after is not front matter.
-    tree = SyntaxTreeNode(PARSER.parse(text if FRONT_MATTER.match(text) else f"\n{text}"))
-    return [block for node in tree.children for block in _blocks(node, depth=0) if block.text]
+    fields, text = split_front_matter(re.sub(r"\r\n?", "\n", decoded(content)))
+    if fields.get("draft", "").lower() == "true" or fields.get("published", "").lower() == "false":
+        return [Block("unread", "The file's front matter marks it as a draft. Take that line out to use it.")]
+    text, unknown = without_tags(text, fields)
+    blocks = [Block("heading", fields["title"], level=0)] if "title" in fields else []
+    blocks += [block for block in markdown_blocks(text) if block.text != GAP]
+    if unknown:
+        advice = "Upload the published page instead."
+        blocks.append(Block("unread", f"Text that comes from {', '.join(unknown[:3])} is missing. {advice}"))
+    return blocks
+
+
+def markdown_blocks(text: str) -> list[Block]:
+    return [
+        block for block in _children(SyntaxTreeNode(PARSER.parse(text)), 0) if block.text or block.kind == "heading"
+    ]
+
+
+def _children(parent: SyntaxTreeNode, depth: int) -> Iterator[Block]:
+    for is_html, nodes in groupby(parent.children, lambda node: node.type == "html_block"):
+        if is_html:  # An empty line ends Markdown's block, but not the HTML element.
+            yield from _html("".join(node.content for node in nodes))
+        else:
+            yield from (block for node in nodes for block in _blocks(node, depth))
+
+
+def _html(markup: str) -> list[Block]:
+    """A <details> element may have Markdown between its tags."""
+    blocks = read_fragment(markup)
+    opened, closed = markup.lower().rfind("<details"), markup.lower().rfind("</details")
+    if opened > closed:
+        return blocks[:-1]
+    return [*blocks, end_of_section(PANEL_LEVEL)] if opened < closed else blocks
 
 
 def _blocks(node: SyntaxTreeNode, depth: int) -> Iterator[Block]:
     match node.type:
-        case "front_matter" if title := TITLE.search(node.content):
-            yield Block("heading", title[1], level=0)
-        case "heading":
-            yield Block("heading", _inline(node)[0], level=int(node.tag[1]))
+        case "heading" if (title := HEADING_ID.fullmatch(_inline(node)[0])) and title[1]:
+            yield Block("heading", title[1], level=int(node.tag[1]), anchor=title[2] or "")
+        case "admonition_title":
+            yield Block("paragraph", f"{_inline(node)[0].rstrip(':')}:")
         case "paragraph":
             text, links = _inline(node)
             yield Block("paragraph", text, links=links)
         case "fence" | "code_block":
             yield Block("code", node.content.strip())
         case "html_block":
-            yield from read_html(node.content)
+            yield from _html(node.content)
         case "bullet_list" | "ordered_list":
             yield from _items(node, depth + 1)
         case "table":
             yield from _rows(node)
         case _:
-            for child in node.children:
-                yield from _blocks(child, depth)
+            yield from _children(node, depth)
 
 
 def _items(listing: SyntaxTreeNode, depth: int) -> Iterator[Block]:
@@ -65,13 +94,7 @@ def _items(listing: SyntaxTreeNode, depth: int) -> Iterator[Block]:
 def _rows(table: SyntaxTreeNode) -> Iterator[Block]:
     header, *rows = ([_inline(cell) for cell in row.children] for part in table.children for row in part.children)
     columns = [text for text, _ in header]
-    for row in rows:
-        cells = [text for text, _ in row]
-        links = []
-        for count, (text, own) in enumerate(row, 1):
-            shift = len(row_text(columns[:count], cells[:count])) - len(text) if own else 0
-            links += [Link(link.start + shift, link.end + shift, link.url) for link in own]
-        yield Block("row", row_text(columns, cells), links=tuple(links))
+    return (row_block(columns, row) for row in rows)
 
 
 def _inline(parent: SyntaxTreeNode) -> tuple[str, tuple[Link, ...]]:

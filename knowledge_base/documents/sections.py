@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import NamedTuple
 
 from knowledge_base.documents.blocks import Block, BlockKind, Link
@@ -48,29 +49,38 @@ class Section:
 
 
 def build_sections(blocks: Iterable[Block]) -> list[Section]:
+    parts = groupby(blocks, lambda block: block.part)
+    return [replace(section, part=part) if part else section for part, own in parts for section in _file_sections(own)]
+
+
+def _file_sections(blocks: Iterable[Block]) -> list[Section]:
     sections: list[Section] = []
     path: list[Block] = []
     body: list[Block] = []
+    bare = False  # Nothing has come since the last heading.
 
     def close(childless: bool) -> None:
         headings = tuple(dict.fromkeys(heading.text[:LONGEST_HEADING] for heading in path))
+        anchor = next((heading.anchor for heading in reversed(path) if heading.anchor), "")
         if body:
-            sections.extend(_sections(headings, body))
-        elif path and childless:  # "Free delivery over £50" may be a heading with nothing under it.
-            sections.extend(_sections(headings[:-1], [Block("paragraph", path[-1].text, path[-1].page)]))
+            sections.extend(_sections(headings, body, anchor))
+        elif bare and childless:  # "Free delivery over £50" may be a heading with nothing under it.
+            last = path[-1]
+            sections.extend(_sections(headings[:-1], [Block("paragraph", last.text, last.page)], anchor))
         body.clear()
 
     for block in blocks:
-        if block.kind == "heading":
-            close(childless=bool(path) and block.level <= path[-1].level)
-            path = [*(outer for outer in path if outer.level < block.level), block]
-        else:
+        if block.kind != "heading":
             body.append(block)
+        elif block.text or (path and block.level <= path[-1].level):
+            close(childless=bool(path) and block.level <= path[-1].level)
+            bare = bool(block.text)
+            path = [outer for outer in path if outer.level < block.level] + [block] * bare
     close(childless=True)
     return sections
 
 
-def _sections(headings: tuple[str, ...], blocks: list[Block]) -> Iterator[Section]:
+def _sections(headings: tuple[str, ...], blocks: list[Block], anchor: str) -> Iterator[Section]:
     text, units, links = "", [], []
     for block in blocks:
         prefix = f"{block.marker} " if block.marker else ""
@@ -89,6 +99,7 @@ def _sections(headings: tuple[str, ...], blocks: list[Block]) -> Iterator[Sectio
             text[low:high],
             tuple(unit._replace(start=unit.start - low, end=unit.end - low) for unit in part),
             tuple(Link(start - low, end - low, url) for start, end, url in links if low <= start and end <= high),
+            anchor,
         )
 
 

@@ -6,25 +6,25 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from knowledge_base.documents.blocks import Block
+from knowledge_base.documents.prose import WRAPPED_WIDTH
 from knowledge_base.errors import UnreadableDocument
 
 ITEM = re.compile(r"(\s*)(?:[-*•–]|(\d{1,3})[.)])\s+(.+)")
 RULE = re.compile(r"\s*([-=_*~])\1{2,}\s*")
 HEADING_WORDS = 8
-# Shorter lines were ended on purpose; editors wrap at about 70 characters or more.
-WRAPPED_WIDTH = 55
+# What Windows, Excel and Notepad save for Western languages. Given more to choose from, detection reads "£" as "Ł".
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 
 
 def decoded(content: bytes) -> str:
-    advice = "Save it again with the encoding UTF-8."
+    import chardet
+
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS, no_match_encoding=None)
     try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise UnreadableDocument(f"The file is not UTF-8 text (see line {line}). {advice}") from None
-    if "\0" in text:
-        raise UnreadableDocument(f"The file holds binary data or UTF-16 text. {advice}")
-    return unicodedata.normalize("NFC", text)
+        return unicodedata.normalize("NFC", content.decode(found["encoding"] or ""))
+    except (LookupError, UnicodeDecodeError):
+        advice = "Save it again as text with the encoding UTF-8."
+        raise UnreadableDocument(f"The file holds binary data, or text in an unknown encoding. {advice}") from None
 
 
 def read_text(content: bytes) -> list[Block]:

@@ -1,5 +1,7 @@
 """Reads a PDF, which stores only positioned glyphs, back into headings, paragraphs, lists and rows."""
 
+import time
+
 from knowledge_base.documents.blocks import Block
 from knowledge_base.documents.pdf.columns import split_columns
 from knowledge_base.documents.pdf.extract import extract
@@ -12,12 +14,15 @@ from knowledge_base.documents.pdf.tables import find_aligned_tables
 __all__ = ["read_pdf"]
 
 
-def read_pdf(content: bytes) -> list[Block]:
-    """Raises UnreadableDocument for a damaged, locked or oversized file, and for one without text."""
-    pages, outline = extract(content)
+def read_pdf(content: bytes, started: float | None = None) -> list[Block]:
+    """Raises UnreadableDocument for a damaged, locked or oversized file, and for one without text.
+
+    The time allowed for OCR counts from `started`, on the monotonic clock.
+    """
+    pages, outline, notes = extract(content, started or time.monotonic())
     for page in pages:
         page.lines = find_ruled_tables(page)
     drop_running_lines(pages)
     columns = [column for page in pages for column in split_columns(page.lines)]
     columns = find_aligned_tables(drop_contents(columns))
-    return to_blocks(gather_paragraphs(columns), pages, outline)
+    return to_blocks(gather_paragraphs(columns), pages, outline) + notes

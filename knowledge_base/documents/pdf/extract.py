@@ -8,8 +8,10 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from knowledge_base.documents.blocks import Block
 from knowledge_base.documents.pdf.drawings import drawn_bullets, read_drawings
 from knowledge_base.documents.pdf.layout import Box, Page, letters_of
+from knowledge_base.documents.pdf.scans import read_scans
 from knowledge_base.documents.pdf.words import find_words, read_words, text_angle
 from knowledge_base.errors import UnreadableDocument
 
@@ -21,7 +23,8 @@ Outline = dict[tuple[int, str], int]
 _PDFIUM = threading.Lock()
 
 
-def extract(content: bytes) -> tuple[list[Page], Outline]:
+def extract(content: bytes, started: float) -> tuple[list[Page], Outline, list[Block]]:
+    """Also returns notes on the pages that were not read."""
     try:
         with _PDFIUM, closing(pdfium.PdfDocument(content)) as document:
             if len(document) > MAX_PAGES:
@@ -30,6 +33,7 @@ def extract(content: bytes) -> tuple[list[Page], Outline]:
                 )
             pages = [_read_page(document, index) for index in range(len(document))]
             outline = _read_outline(document)
+            notes = read_scans(document, pages, started)
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise UnreadableDocument(
@@ -39,11 +43,9 @@ def extract(content: bytes) -> tuple[list[Page], Outline]:
             "The file is damaged or is not a PDF. Export it again from the original and upload that."
         ) from error
     if not any(page.words for page in pages):
-        raise UnreadableDocument(
-            "The PDF holds no text, so it is probably a scan. It needs OCR (text recognition) first: "
-            "run it through an OCR program and upload the result."
-        )
-    return pages, outline
+        cause = " ".join(note.text for note in notes)
+        raise UnreadableDocument(cause or "The PDF holds no text. Check that it is the right one.")
+    return pages, outline, notes
 
 
 def _read_outline(document: Any) -> Outline:

@@ -1,18 +1,11 @@
 """Turns tables into rows that can be understood alone, each with its column names."""
 
-import re
 from dataclasses import replace
 
-from knowledge_base.documents.blocks import Block, Link, row_text
+from knowledge_base.documents.blocks import Block
 from knowledge_base.documents.pdf.layout import BULLET, SENTENCE_END, Page, Row, Table, Word, lines_of
 from knowledge_base.documents.pdf.text import Joiner
-
-# Words that name a column and are hardly ever a value.
-_COLUMN_NAME = re.compile(
-    r"(?i)(\w+ )?(price|cost|fee|warranty|description|value|details?|meaning|function|action|solution|answer"
-    r"|quantity|amount|weight|time|period|specification)( \(.*\))?"
-)
-_AMOUNT = re.compile(r"\W*\d")
+from knowledge_base.documents.tables import AMOUNT, reads_like_header, row_block
 
 
 def append_continuation(table: Table, more: Table, pages: list[Page]) -> bool:
@@ -64,19 +57,12 @@ def _looks_like_header(rows: list[Row], pages: list[Page]) -> bool:
     (bold, shade), rest = looks[0], looks[1:]
     if bold and not any(look[0] for look in rest):
         return True
-    has_values = any(_AMOUNT.match(_plain(cell)) for cell in rows[0])
+    has_values = any(AMOUNT.match(_plain(cell)) for cell in rows[0])
     return bool(shade and rest) and not has_values and all(look[1] != shade for look in rest)
 
 
 def _reads_like_header(rows: list[Row]) -> bool:
-    names = [_plain(cell) for cell in rows[0]]
-    if any(not name or _AMOUNT.match(name) or name.endswith(".") or len(name) > 40 for name in names[1:]):
-        return False
-    if len(names) > 2 or _COLUMN_NAME.fullmatch(names[1]):
-        return True
-    # "Colour | Black" above "Weight | 2 kg" is no header, so both columns must differ from what is below.
-    has_digits = [[bool(re.search(r"\d", _plain(cell))) for cell in row] for row in rows]
-    return not any(has_digits[0]) and all(map(all, has_digits[1:]))
+    return reads_like_header([[_plain(cell) for cell in row] for row in rows])
 
 
 def _row_block(columns: list[str], row: Row, joiner: Joiner) -> Block:
@@ -84,19 +70,7 @@ def _row_block(columns: list[str], row: Row, joiner: Joiner) -> Block:
     if len(filled) == 1 and row[0]:
         columns = []
     cells = [joiner.join(_punctuate(cell)) for cell in (row if columns else filled)]
-    texts = [text for text, _ in cells]
-    if columns:
-        text = row_text(columns, texts)
-    else:
-        text = f"{texts[0].rstrip(':')}: {'; '.join(texts[1:])}" if texts[1:] else texts[0]
-    links, position = [], 0
-    for index, (cell, cell_links) in enumerate(cells):
-        if cell:
-            position += len(columns[index]) if columns else 0
-            position = text.index(cell.rstrip(":"), position)
-            links += [Link(start + position, end + position, url) for start, end, url in cell_links]
-            position += len(cell.rstrip(":"))
-    return Block("row", text, max(cell[0].page for cell in filled), links=tuple(links))
+    return row_block(columns, cells, max(cell[0].page for cell in filled))
 
 
 def _punctuate(cell: list[Word]) -> list[Word]:

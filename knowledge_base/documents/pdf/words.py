@@ -11,12 +11,12 @@ from typing import Any
 import pypdfium2.raw as raw
 
 from knowledge_base.documents.pdf.layout import Word
+from knowledge_base.documents.prose import SUPERSCRIPTS
 
 # PDFium writes a hyphen that ends a line as \x02, and no line break after it.
 # A run of leader dots is a word of its own.
 _WORD = re.compile(r"\.{5,}|(?:(?!\.{5})[^\s\x02])+\x02?")
 _WORD_EDGE = re.compile(r"[A-Za-z,.][A-Za-z]")
-_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _JUNK = re.compile("[\x00-\x1f\x7f-\x9f\u200b\ue000-\uf8ff\ufeff\ufffd-\uffff\U000f0000-\U0010ffff]")
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _HYPHENS = {0x2010: "-", 0x2011: "-"}
@@ -94,16 +94,25 @@ def read_words(
         text = "•" if starts_line and _is_symbol_bullet(match[0], font.value) else _clean(match[0])
         if not text or turn % 90:
             continue
+        sign = "-" if text[0].isdigit() and _JUNK.match(match[0]) and _is_dash(handle, start, size) else ""
         bold = bool(_BOLD_FONT.search(font.value)) or raw.FPDFText_GetFontWeight(handle, start) == 700
         word = Word(text, min(edges), max(edges), baseline, size, bold, page, start)
         if not starts_line and match.string[start - 1] == "\n":
             word.attached = abs(word.left - words[-1].right) < 0.15 * size
         if word.attached and words[-1].text.isdigit() and baseline - words[-1].baseline > 0.2 * size:
-            words[-1].text = words[-1].text.translate(_SUPERSCRIPTS)
+            words[-1].text = words[-1].text.translate(SUPERSCRIPTS)
         if turn == angle and text != "•" and re.search("[0-9]", text):
             word.text = _raise_digits(handle, match, view, words[-1] if word.attached else word)
+        word.text = sign + word.text
         (words if turn == angle else sideways).append(word)
     return words, sideways
+
+
+def _is_dash(handle: Any, index: int, size: float) -> bool:
+    """Fonts for mathematics often give their minus sign no meaning, and only its shape tells."""
+    left, right, bottom, top = sides = [ctypes.c_double() for _ in range(4)]
+    raw.FPDFText_GetCharBox(handle, index, *sides)
+    return 0 < top.value - bottom.value < 0.15 * size < (right.value - left.value) / 2
 
 
 def _raise_digits(handle: Any, match: re.Match[str], view: Any, base: Word) -> str:
@@ -115,7 +124,7 @@ def _raise_digits(handle: Any, match: re.Match[str], view: Any, base: Word) -> s
     # A word that starts with its mark takes the mark's baseline, so its last glyph is the better guide.
     ground = baselines[-1] if match[0][0].isdigit() and baselines[-1] > base.baseline else base.baseline
     glyphs = zip(match[0], baselines, strict=True)
-    return _clean("".join(c.translate(_SUPERSCRIPTS) if ground - y > 0.2 * base.size else c for c, y in glyphs))
+    return _clean("".join(c.translate(SUPERSCRIPTS) if ground - y > 0.2 * base.size else c for c, y in glyphs))
 
 
 def _is_symbol_bullet(text: str, font: bytes) -> bool:

@@ -1,0 +1,1 @@
+"""HTML: whole pages, and the pieces of it that other formats hold."""
