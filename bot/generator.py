@@ -76,7 +76,7 @@ def answer(evidence: Evidence) -> Reply:
         short_answer=evidence.span if reading.kind == "span" and evidence.span else None,
         confidence=evidence.confidence,
         route="documents",
-        sources=[_source(each) for each in excerpts],
+        sources=[source_of(each) for each in excerpts],
     )
 
 
@@ -95,7 +95,7 @@ def _offers(excerpts: Sequence[Excerpt], names: Sequence[str]) -> list[Offer]:
             each.casefold() for each in (phrases.PERSON_BUTTON, *(offer.label for offer in offers))
         ):
             label = f"{label} ({len(offers) + 1})"
-        offers.append(Offer(label=label, text=_markdown([excerpt]), source=_source(excerpt)))
+        offers.append(Offer(label=label, text=_markdown([excerpt]), source=source_of(excerpt)))
     return offers
 
 
@@ -106,7 +106,7 @@ def _markdown(excerpts: Sequence[Excerpt]) -> str:
     return as_markdown(section, sorted(units))
 
 
-def _source(excerpt: Excerpt) -> Source:
+def source_of(excerpt: Excerpt) -> Source:
     hit = excerpt.best.hit
     return Source(
         document=hit.document,

@@ -1,26 +1,19 @@
-"""Decides what to do with a message. A route that finds nothing falls through to the next."""
+"""Decides what to do with a message: a person, a flow, small talk, or the shop's knowledge."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bot import generator, phrases
-from bot.answering.finder import Finder
+from bot import phrases
 from bot.answering.questions import clipped, without_pleasantries
 from bot.decision import Caller, Decision, Heard, handed_off
-from bot.faq import FaqRoute
 from bot.flows import FlowRoute
-from bot.freestyle import Freestyle
-from bot.generator import Offer
 from bot.intents.classifier import IntentClassifier, Ranked
+from bot.knowledge import Knowledge
 from bot.models.runtime import Embedder
-from bot.notices import NoticeRoute
-from bot.products import ProductRoute
 from bot.reply import Reply
-from bot.settings import Boldness
 from dialogues.handoff import URGENT
 from dialogues.utterance import Utterance
-from knowledge_base.library import Library
 
 # A message goes to the shop's knowledge unless another intent scores this much.
 LEAST_INTENT_SCORE = 0.45
@@ -36,19 +29,15 @@ class Router:
     embedder: Embedder
     intents: IntentClassifier
     flows: FlowRoute
-    products: ProductRoute
-    faq: FaqRoute
-    notices: NoticeRoute
-    finder: Finder
-    library: Library
-    boldness: Boldness
-    freestyle: Freestyle | None
+    knowledge: Knowledge
+
+    def hear(self, text: str, history: Sequence[Utterance], memory: dict[str, Any], caller: Caller) -> Heard:
+        question = without_pleasantries(text)
+        return Heard(text, question, self.embedder.embed([clipped(question)])[0], history, memory, caller)
 
     def decide(self, text: str, history: Sequence[Utterance], memory: dict[str, Any], caller: Caller) -> Decision:
         """The decision's memory is whole: what was kept, with this turn's changes."""
-        question = without_pleasantries(text)
-        heard = Heard(text, question, self.embedder.embed([clipped(question)])[0], history, memory, caller)
-        decision = self._decide(heard)
+        decision = self._decide(self.hear(text, history, memory, caller))
         kept = {key: value for key, value in (memory | decision.memory).items() if value is not None}
         return replace(decision, memory=kept)
 
@@ -58,39 +47,17 @@ class Router:
         intent = self.intents.route(heard.question, heard.vector)
         if intent.confidence < LEAST_INTENT_SCORE:
             intent = Ranked("question", 0)
-        if intent.intent == "urgent" and not _pressed(heard):
+        if intent.intent == "urgent" and not self.knowledge.is_button(heard):
             return handed_off(*HANDOFF_INTENTS["urgent"], intent.confidence)
         return self.flows.respond(heard, intent, lambda: self._outside_flows(heard, intent))
 
     def _outside_flows(self, heard: Heard, intent: Ranked) -> Decision:
-        if offer := _pressed(heard):
-            is_live = offer.source.version and self.library.is_live(offer.source.version)
-            decision = Decision(offer.as_answer() if is_live else generator.declined("withdrawn"))
-        elif by_intent := _by_intent(intent, heard.history):
-            return by_intent
-        else:
-            decision = self.from_knowledge(heard)
-        decision = self.notices.apply(heard, decision, self.products.under_discussion(heard))
+        if (decision := _by_intent(intent, heard.history)) and not self.knowledge.expects(heard):
+            return decision
+        decision = self.knowledge.answer(heard)
         if decision.reply.kind == "decline" and _last_kind(heard.history) == "decline":
             return handed_off("stuck", "the bot failed to answer twice in a row")
         return decision
-
-    def from_knowledge(self, heard: Heard) -> Decision:
-        decision = self.products.respond(heard, lambda: self.faq.respond(heard, lambda: self._from_documents(heard)))
-        return replace(decision, memory={"offers": None} | decision.memory)
-
-    def _from_documents(self, heard: Heard) -> Decision:
-        if self.finder.is_foreign(heard.question):
-            return Decision(generator.declined("language"))
-        reply, offers = generator.write(self.finder.find(heard, self.products.under_discussion(heard)), self.boldness)
-        if reply.kind == "answer" and self.freestyle:
-            reply.text = self.freestyle.reworded(heard.question, reply.text)
-        return Decision(reply, {"offers": [offer.model_dump() for offer in offers]})
-
-
-def _pressed(heard: Heard) -> Offer | None:
-    offers = map(Offer.model_validate, heard.memory.get("offers", ()))
-    return next((offer for offer in offers if offer.label.casefold() == heard.text.casefold()), None)
 
 
 def _by_intent(intent: Ranked, history: Sequence[Utterance]) -> Decision | None:

@@ -20,6 +20,7 @@ from bot.intents.classifier import IntentClassifier
 from bot.jobs.ingester import Ingester
 from bot.jobs.queues import JobQueue
 from bot.jobs.workers import running, sweeping
+from bot.knowledge import Knowledge
 from bot.models.cache import ensure_prepared
 from bot.models.runtime import Models
 from bot.notices import NoticeRoute
@@ -61,10 +62,11 @@ class Services:
         self.finder = Finder(self.search, models, Weights.load())
         self.products = ProductRoute(engine, models, settings)
         self.faq = FaqRoute(engine, models, settings)
-        self.notices = NoticeRoute(engine, models)
-        self.flows = FlowRoute(engine, models, settings, self.products, lambda heard: self.router.from_knowledge(heard))
-        routes = self.flows, self.products, self.faq, self.notices, self.finder
-        self.router: Router = Router(models.embedder, self.intents, *routes, self.library, settings.boldness, freestyle)
+        self.notices = NoticeRoute(engine, models, self.products.named_in)
+        sources = self.products, self.faq, self.notices, self.finder, self.library
+        self.knowledge = Knowledge(*sources, settings.boldness, freestyle)
+        self.flows = FlowRoute(engine, models, settings, self.products, self.knowledge.answer)
+        self.router = Router(models.embedder, self.intents, self.flows, self.knowledge)
 
         self._ingester = Ingester(engine, settings.models, self.stopping)
         self.ingestion = JobQueue("ingestion", redis, self._parse, lambda: waiting(engine, parsed=False))

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from sqlalchemy import Engine
 
-from bot.jobs.child import Child, Work
 from bot.models.runtime import Embedder
+from knowledge_base.child import Child, Work
 from knowledge_base.digest import digest
 from knowledge_base.embedding import embed, vectors_of
 from knowledge_base.ingestion import ingest

@@ -70,7 +70,7 @@ def test_a_file_as_people_save_it_teaches_the_same(saved):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("a,b\n1,2", "header"), ("text,intent\nhi, there,greet", "Line 2"), ('text,intent\n"hi,greet\n', "quotation")],
+    [("a,b\n1,2", "header"), ("text,intent\nhi, there,greet", "Row 2"), ('text,intent\n"hi,greet\n', "quotation")],
 )
 def test_a_bad_file_names_the_cause(text, cause):
     with pytest.raises(Refused, match=cause):

@@ -37,7 +37,7 @@ class Imported(BaseModel):
 @router.post("/import")
 def import_intents(file: UploadFile, app: App) -> Imported:
     """Adds the examples in a CSV file with the columns text and intent. Answers once they are learned."""
-    examples = read_examples(file.file.read())
+    examples = read_examples(file.file.read(), file.filename or "")
     app.intents.add_examples(examples)
     return Imported(intents=len(examples), examples=sum(map(len, examples.values())))
 

@@ -11,7 +11,7 @@ export async function api(method, path, body) {
     throw new Error("Deskhand cannot be reached. Check the connection and try again.");
   });
   refresh();
-  if (response.ok) return;
+  if (response.ok) return response.status === 204 ? undefined : response.json();
   const { detail } = await response.json().catch(() => ({}));
   throw new Error(detail ?? `The server answered with status ${response.status}. Try again.`);
 }

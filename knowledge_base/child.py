@@ -24,9 +24,11 @@ Work = Callable[..., Iterable[object]]
 class Child:
     """Takes one call at a time. The subprocess stays for the next, and ends when none comes."""
 
-    def __init__(self, prepare: Callable[[], Work], stopping: threading.Event) -> None:
+    def __init__(
+        self, prepare: Callable[[], Work], stopping: threading.Event, patience: float = PATIENCE_SECONDS
+    ) -> None:
         """`prepare` is pickled, and runs once in the subprocess."""
-        self._prepare, self._stopping = prepare, stopping
+        self._prepare, self._stopping, self._patience = prepare, stopping, patience
         self._child: tuple[BaseProcess, Connection] | None = None
         self._busy = threading.Lock()
         self._last_used = 0.0
@@ -66,7 +68,7 @@ class Child:
         while not self._stopping.is_set():
             if pipe.poll(0.1):
                 return pipe.recv()
-            if time.monotonic() - began > PATIENCE_SECONDS:
+            if time.monotonic() - began > self._patience:
                 raise UnreadableDocument("Reading the file took too long. Split it, or export it again.")
             if time.monotonic() - beat > HEARTBEAT_SECONDS:
                 beat = time.monotonic()

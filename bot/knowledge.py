@@ -1,0 +1,74 @@
+"""Answers a question from all that the shop knows. A source that has nothing leaves it to the next."""
+
+from dataclasses import dataclass, replace
+
+from bot import generator
+from bot.answering.articles import Article, articles_in
+from bot.answering.finder import Evidence, Finder
+from bot.decision import Decision, Heard
+from bot.faq import FaqRoute
+from bot.freestyle import Freestyle
+from bot.generator import Offer
+from bot.notices import NoticeRoute
+from bot.products import ProductRoute
+from bot.settings import Boldness
+from knowledge_base.library import Library
+
+# Buttons that a new answer has not renewed must not fire later.
+NO_BUTTONS = {"offers": None, "faq": None}
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    products: ProductRoute
+    faq: FaqRoute
+    notices: NoticeRoute
+    finder: Finder
+    library: Library
+    boldness: Boldness
+    freestyle: Freestyle | None
+
+    def is_button(self, heard: Heard) -> bool:
+        return bool(_pressed(heard)) or heard.text.casefold() in heard.memory.get("faq", ())
+
+    def expects(self, heard: Heard) -> bool:
+        """Whether the message is one of our buttons or an FAQ's own wording, however like small talk it sounds."""
+        return self.is_button(heard) or self.faq.is_asked(heard)
+
+    def answer(self, heard: Heard) -> Decision:
+        def from_faq() -> Decision:
+            return self.faq.respond(heard, lambda: self._from_documents(heard))
+
+        if offer := _pressed(heard):
+            is_live = offer.source.version and self.library.is_live(offer.source.version)
+            decision = Decision(offer.as_answer() if is_live else generator.declined("withdrawn"))
+        else:
+            decision = from_faq() if self.faq.is_asked(heard) else self.products.respond(heard, from_faq)
+            decision = replace(decision, memory=NO_BUTTONS | decision.memory)
+        return self.notices.apply(heard, decision, self.products.under_discussion(heard))
+
+    def articles(self, heard: Heard) -> list[Article]:
+        """For a search box: the FAQ's answer if it has one, then sections of the documents."""
+        evidence = self._evidence(heard)
+        reply = self.faq.respond(heard, lambda: Decision(generator.write(evidence, self.boldness)[0])).reply
+        entries = [source for source in reply.sources if source.version is None]
+        sections = articles_in(evidence, self.boldness)
+        if reply.route == "faq":
+            return [*map(Article.answering, entries), *(each.model_copy(update={"answer": None}) for each in sections)]
+        return [*sections, *map(Article.of, entries)]
+
+    def _from_documents(self, heard: Heard) -> Decision:
+        if self.finder.is_foreign(heard.question):
+            return Decision(generator.declined("language"))
+        reply, offers = generator.write(self._evidence(heard), self.boldness)
+        if reply.kind == "answer" and self.freestyle:
+            reply.text = self.freestyle.reworded(heard.question, reply.text)
+        return Decision(reply, {"offers": [offer.model_dump() for offer in offers]})
+
+    def _evidence(self, heard: Heard) -> Evidence | None:
+        return self.finder.find(heard, self.products.under_discussion(heard))
+
+
+def _pressed(heard: Heard) -> Offer | None:
+    offers = map(Offer.model_validate, heard.memory.get("offers", ()))
+    return next((offer for offer in offers if offer.label.casefold() == heard.text.casefold()), None)
