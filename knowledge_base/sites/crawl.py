@@ -61,7 +61,9 @@ class Crawl:
         if version:
             self._queue(version)
         if self._failures == MOST_FAILURES_IN_A_ROW:
-            raise KnowledgeError(f"{self._failures} pages in a row could not be fetched. {seen.note}")
+            self._failures = 0
+            if visit(self._client, self._parser, self._site.url, None, None).unreachable:
+                raise KnowledgeError(f"The site went down while it was being read. {seen.note}")
         return True
 
     def settle(self) -> str | None:
@@ -80,7 +82,7 @@ class Crawl:
                 f"No page could be read. {next((each.note for each in rows if each.note), '')}".strip()
             )
         if held := sum(verdict.action == "hold" for verdict in decided.values()):
-            return f"{held} pages went missing at once, as in an outage. They go if they are still missing a day later."
+            return f"{held} pages vanished or lost their text at once, as in an outage. They are kept for one more day."
         if len(rows) >= MOST_ADDRESSES or any(page.depth >= MOST_HOPS for page in rows):
             return (
                 f"Links were followed only as far as {MOST_ADDRESSES:,} addresses and {MOST_HOPS} hops. Add patterns."

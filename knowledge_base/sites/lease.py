@@ -28,7 +28,7 @@ def is_due() -> ColumnElement[bool]:
 
 class Lease:
     def __init__(self, engine: Engine, site_id: str, stopping: threading.Event) -> None:
-        self.engine, self._stopping, self._holder = engine, stopping, uuid.uuid4().hex
+        self.engine, self.stopping, self._holder = engine, stopping, uuid.uuid4().hex
         claim = update(sites).where(sites.c.id == site_id, is_due())
         self._renewed = time.time()
         values = {"lease_holder": self._holder, "lease_until": self._renewed + LEASE_SECONDS}
@@ -56,7 +56,7 @@ class Lease:
         self.set(lease_until=0, lease_holder=None, attempts=0, **values)
 
     def pulse(self) -> None:
-        if self._stopping.is_set():
+        if self.stopping.is_set():
             raise InterruptedError
         if time.time() - self._renewed > RENEW_SECONDS:
             self.set()
@@ -64,10 +64,10 @@ class Lease:
     def sleep(self, seconds: float) -> None:
         until = time.monotonic() + seconds
         while (left := until - time.monotonic()) > 0:
-            self._stopping.wait(min(left, 1))
+            self.stopping.wait(min(left, 1))
             self.pulse()
 
-    def wait_for(self, work: Callable[[], Result], seconds: float = float("inf")) -> Result:
+    def wait_for(self, work: Callable[[], Result]) -> Result:
         """Runs it in a thread that a shutdown does not wait for, which an executor's would be."""
         future: Future[Result] = Future()
 
@@ -79,9 +79,6 @@ class Lease:
 
         self.pulse()
         threading.Thread(target=run, daemon=True).start()
-        until = time.monotonic() + seconds
         while not wait([future], 0.1).done:
             self.pulse()
-            if time.monotonic() > until:
-                raise TimeoutError
         return future.result()

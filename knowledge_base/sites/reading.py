@@ -17,6 +17,7 @@ from knowledge_base.fetching import gunzip
 
 LARGEST_SITEMAP = 50 * 2**20
 OPENING_LETTERS = 1000
+PASSWORD_BOX = "input[type=password i]:not(:is(nav, header, footer, aside, dialog, [hidden]) *)"
 LINKS = "a[href]:not([rel~=nofollow i]), area[href], link[rel=next i][href]"
 
 
@@ -66,10 +67,10 @@ def read_page(url: str, content: bytes, content_type: str, robots_tag: str) -> R
         stored,
         ".html",
         hashlib.sha256(repr(blocks).encode()).hexdigest(),
-        title=next((block.text[:200] for block in blocks if block.kind == "heading"), ""),
+        title=next((block.text[:200] for block in blocks if block.kind == "heading" and block.text), ""),
         opening=text[:OPENING_LETTERS],
         words=len(text.split()),
-        asks_for_password=tree.css_first("input[type=password i]") is not None,
+        asks_for_password=tree.css_first(PASSWORD_BOX) is not None,
         left_out=_why_left_out(url, canonical, robots, translation, forward),
         links=forward + ([] if "nofollow" in robots else _addresses(base, tree, followed)),
     )

@@ -20,10 +20,13 @@ def store(connection: Connection, page_id: int) -> int | None:
     ).one()
     if page.content is None or was_deleted(page):
         return None
-    document_id = page.document_id
+    document_id, this_document = page.document_id, documents.c.id == page.document_id
     if document_id is None:
         name = _free_name(connection, page.url, page.found["suffix"])
         document_id = add_document(connection, name, audience=page.audience, product=page.product, url=page.url)
+    elif not connection.scalar(select(documents.c.name.endswith(page.found["suffix"])).where(this_document)):
+        name = _free_name(connection, page.url, page.found["suffix"])
+        connection.execute(update(documents).where(this_document).values(name=name))
     # The site is the record of its own past. Only the version that answers stays, until the new one can.
     live = connection.scalar(select(documents.c.live_version_id).where(documents.c.id == document_id)) or 0
     connection.execute(delete(versions).where(versions.c.document_id == document_id, versions.c.id != live))

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from knowledge_base.sites.scope import Scope
+from knowledge_base.sites.walls import SHORT_WORDS
 
 # When most of a site vanishes at once, it is more likely broken than emptied. It gets this long to come back.
 GRACE_SECONDS = 24 * 3600
 FEW_PAGES = 2
-STAND_IN = "Several pages show this same text, as they would in an outage."
 
 Page = Any
 """A row of `site_pages`."""
@@ -25,38 +25,60 @@ class Verdict:
 
 
 def verdicts(pages: Sequence[Page], scope: Scope, now: float) -> dict[int, Verdict]:
-    decided = _of_read_pages([page for page in pages if page.outcome == "read"])
     by_url = {page.url: page for page in pages}
-    detours = Counter(scope.spelled(page.found["target"]) for page in pages if _is_detour(page, by_url, scope))
-    for url, count in detours.items():
-        if count > 1 and (target := by_url.get(url or "")) and target.outcome == "read":
-            decided[target.id] = Verdict("keep", "failed", STAND_IN)
+    read = [page for page in pages if page.outcome == "read"]
+    stand_ins = _stand_ins(read, [page for page in pages if _is_detour(page, by_url, scope)], scope)
+    decided = _of_read_pages([page for page in read if page.id not in stand_ins])
     for page in pages:
-        if page.outcome != "read":
+        if page.id in stand_ins:
+            decided[page.id] = Verdict("keep", "failed", "Several pages show this in their place, as in an outage.")
+        elif page.outcome != "read":
             goes = page.outcome in ("gone", "skipped") or (page.outcome == "moved" and _has_moved(page, by_url, scope))
             decided[page.id] = Verdict("remove" if goes else "keep", page.outcome, page.note)
 
     known = [page for page in pages if page.document_id and scope.keeps(page.url)]
-    still_said = {page.found["fingerprint"] for page in pages if decided[page.id].outcome == "read"}
-    lost = [page for page in known if decided[page.id].action == "remove" and page.fingerprint not in still_said]
+    still_said = {page.found["fingerprint"] for page in read if decided[page.id].outcome == "read"}
+    lost = [page for page in known if page.fingerprint not in still_said and _loses_text(page, decided[page.id])]
     if len(lost) > max(FEW_PAGES, len(known) / 2):
-        for page in lost:
+        # What is left of a short page may be the same stand-in.
+        short = [page for page in known if decided[page.id].action == "store" and page.found["words"] < SHORT_WORDS]
+        for page in [*lost, *short]:
             if now - (page.missing_since or now) < GRACE_SECONDS:
-                decided[page.id] = Verdict("hold", decided[page.id].outcome, decided[page.id].note)
+                verdict = decided[page.id]
+                decided[page.id] = Verdict(
+                    "hold", verdict.outcome, verdict.note or "Its new text may be an outage's, so it waits."
+                )
     return decided
 
 
-def _of_read_pages(pages: Sequence[Page]) -> dict[int, Verdict]:
-    alike = defaultdict(list)
+def _stand_ins(read: Sequence[Page], detours: Sequence[Page], scope: Scope) -> set[int]:
+    """Pages that show one new text or title where several stood, or that several are sent to for the time being."""
+    short = [page for page in read if page.found["title"] and page.found["words"] < SHORT_WORDS]
+    found = set()
+    for trait, candidates in (("fingerprint", read), ("title", short)):
+        for value, group in _grouped(candidates, trait).items():
+            earlier = {getattr(page, trait) for page in group if page.document_id}
+            if len(earlier) > 1 and value not in earlier:
+                found |= {page.id for page in group}
+    targets = Counter(scope.spelled(page.found["target"]) for page in detours)
+    return found | {page.id for page in read if targets[page.url] > 1}
+
+
+def _grouped(pages: Sequence[Page], trait: str) -> dict[str, list[Page]]:
+    groups = defaultdict(list)
     for page in pages:
-        alike[page.found["fingerprint"]].append(page)
+        groups[page.found[trait]].append(page)
+    return groups
+
+
+def _loses_text(page: Page, verdict: Verdict) -> bool:
+    return verdict.action == "remove" or (verdict.action == "store" and 3 * page.found["words"] < page.words)
+
+
+def _of_read_pages(pages: Sequence[Page]) -> dict[int, Verdict]:
+    """Of pages that say the same, one is kept: by preference one that needs no new embedding."""
     decided = {}
-    for fingerprint, group in alike.items():
-        earlier = {page.fingerprint for page in group if page.document_id}
-        if len(earlier) > 1 and fingerprint not in earlier:
-            stand_in = Verdict("keep", "failed", STAND_IN)
-            decided |= {page.id: stand_in for page in group}
-            continue
+    for fingerprint, group in _grouped(pages, "fingerprint").items():
         first, *copies = sorted(
             group, key=lambda page: (page.fingerprint != fingerprint, not page.fingerprint, page.id)
         )

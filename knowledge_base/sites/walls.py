@@ -34,7 +34,7 @@ def is_wall(reading: Reading, title: str | None = None, words: int | None = None
     else:
         suspect = reading.words < SHORT_WORDS and (reading.title != title or 2 * reading.words < words)
     # Many sites have a password box in every page's menu, so it counts only on a page that says next to nothing.
-    only_a_form = reading.asks_for_password and reading.words < 10
+    only_a_form = reading.asks_for_password and reading.words < 20 and len(reading.links) < 20
     return suspect and bool(only_a_form or WALL.search(reading.opening) or WALL_TITLE.fullmatch(reading.title))
 
 

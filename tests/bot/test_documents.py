@@ -37,7 +37,7 @@ def test_old_text_is_never_said_again_on_any_replica_or_after_a_restart(start_sh
 
 def test_a_failed_replacement_leaves_the_earlier_version_answering(any_shop):
     good = any_shop.upload("warranty.txt", warranty(37))
-    bad = any_shop.upload("warranty.txt", b"\xff\xfe\x00 not text")
+    bad = any_shop.upload("warranty.txt", bytes(range(256)))
     assert (bad["status"], bad["live_version"]) == ("failed", good["version"])
     assert "37 months" in any_shop.ask(QUESTION)["text"]
 
@@ -49,6 +49,26 @@ def test_an_earlier_version_can_be_restored(shop):
     assert shop.admin.post(f"/documents/{first['id']}/versions/{oldest}/restore").status_code == 202
     shop.finished(first["id"])
     assert "37 months" in shop.ask(QUESTION)["text"]
+
+
+def test_settings_are_kept_by_a_replacement_and_decide_who_is_answered(any_shop):
+    shop, labels = any_shop, {"audience": "staff", "product": "Trail 5", "url": "https://shop.test/warranty"}
+    shop.admin.post("/documents", files={"file": ("warranty.txt", warranty(37))}, data=labels).raise_for_status()
+    document = shop.upload("warranty.txt", warranty(12))
+    assert labels.items() <= document.items()
+    assert "months" not in json.dumps(shop.customer().say(QUESTION))
+
+    path = f"/documents/{document['id']}"
+    changed = shop.admin.patch(path, json={"audience": "public", "product": None}).json()
+    assert (changed["product"], changed["url"]) == (None, labels["url"])
+    assert shop.customer().say(QUESTION)["sources"][0]["url"] == labels["url"]
+    assert "12 months" in shop.admin.get(f"{path}/sections").json()[0]["passages"][0]["text"]
+
+    for bad in ({"audience": None}, {"audience": "all"}, {"url": "javascript:go()"}, {"product": "a\0"}, {"x": 1}):
+        assert shop.admin.patch(path, json=bad).status_code == 422
+    for bad in ({"audience": "Staf"}, {"url": "https://ann:secret@shop.test"}):
+        assert shop.admin.post("/documents", files={"file": ("a.txt", b"Text")}, data=bad).status_code == 422
+    assert len(shop.admin.get("/documents").json()) == 1
 
 
 def test_bad_files_name_their_cause_and_the_batch_goes_on(shop):

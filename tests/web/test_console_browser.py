@@ -11,9 +11,15 @@ from bot.web.console import pages
 from dialogues.states import Move
 from knowledge_base.library import LARGEST_FILE
 from tests.support.waiting import wait_for
+from tests.support.website import serving_website
 
 RETURNS = "# Returns\n\nYou can return an unused item within 30 days of delivery.\n"
 MARKUP = "<img src=x onerror=alert(1)> **bold**"
+
+
+@pytest.fixture
+def shop(start_shop, request):
+    return start_shop(**getattr(request, "param", {}))
 
 
 @pytest.fixture
@@ -105,6 +111,66 @@ def test_paging_and_deleting_after_a_confirmation(shop, page, monkeypatch):
     page.get_by_role("button", name="Delete old.md").click()
     expect(page.get_by_text("Nothing on this page")).to_be_visible()
     assert [each["name"] for each in shop.admin.get("/documents").json()] == ["new.md", "middle.md"]
+
+
+def test_a_documents_settings_passages_and_versions(shop, page):
+    shop.upload("returns.md", RETURNS.encode())
+    shop.post_file("other.md", b"Something else.")
+    page.goto(f"{shop.url}/console/documents")
+    page.get_by_text("Audience and product").click()
+    page.get_by_label("Who gets answers").select_option("draft")
+    newer = RETURNS.replace("30", "14").encode()
+    page.locator("#files").set_input_files({"name": "returns.md", "mimeType": "text/markdown", "buffer": newer})
+    expect(row(page, "returns.md")).to_contain_text("Draft")
+
+    page.get_by_label("Search by name").fill("RETURN")
+    page.get_by_label("Search by name").press("Enter")
+    expect(page.get_by_role("rowheader")).to_have_count(1)
+    page.get_by_role("link", name="returns.md").click()
+    expect(page.get_by_text("within 14 days")).to_be_visible()
+    page.get_by_role("button", name="Restore: version 1").click()
+    expect(page.get_by_text("within 30 days")).to_be_visible()
+
+    page.get_by_label("Who gets answers").select_option("public")
+    page.get_by_label("Product").fill(MARKUP)
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text(f"is named “{MARKUP}”")).to_be_visible()
+    assert shop.admin.get("/documents?q=returns").json()[0]["audience"] == "public"
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Delete").click()
+    expect(page.get_by_role("rowheader")).to_have_text(["other.md"])
+
+
+@pytest.mark.parametrize("shop", [{"allow_private_addresses": True}], indirect=True)
+def test_a_site_from_its_address_to_a_cited_answer(shop, page):
+    with serving_website() as web:
+        web.pages["/"] = '<a href="returns">Returns</a> <a href="broken">Broken</a> <a href="blog">Blog</a>'
+        web.pages["/returns"] = '<h1>Help</h1><h2 id="window">Returns</h2><p>You can return an item within 30 days.</p>'
+        web.pages["/broken"] = (500, {}, "")
+        page.goto(f"{shop.url}/console/sites")
+        page.get_by_label("Address").fill("ftp://help.test")
+        page.get_by_role("button", name="Add site").click()
+        expect(page.get_by_role("alert")).to_contain_text("starts with https://")
+
+        page.get_by_label("Address").fill(web.url)
+        page.get_by_text("Audience, schedule and patterns").click()
+        page.get_by_label("Leave out").fill("/blog\n\n/news")
+        page.get_by_role("button", name="Add site").click()
+        expect(row(page, web.url)).to_contain_text("Ready")
+        assert "/blog" not in web.requests
+    page.get_by_role("link", name=web.url).click()
+    expect(page.get_by_label("Leave out")).to_have_value("/blog\n/news")
+    expect(row(page, "/broken")).to_contain_text("status 500")
+    expect(row(page, "/returns")).to_contain_text("Ready")
+    question = "How many days do I have to return an item?"
+    assert shop.customer().say(question)["sources"][0]["url"] == f"{web.url}/returns#window"
+    assert "returns.html" not in page.request.get(f"{shop.url}/console/documents").text()
+    assert "returns.html" in page.request.get(f"{shop.url}/console/documents?q=returns").text()
+
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("No sites yet")).to_be_visible()
+    assert shop.ask(question)["sources"] == []
 
 
 def test_the_inbox_updates_by_itself_with_the_urgent_first(shop, page):

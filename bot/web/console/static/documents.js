@@ -7,7 +7,7 @@ const largestMegabytes = Number(chooser.dataset.largestMegabytes);
 // Files dropped during an upload join the batch that is under way.
 let batch = [];
 
-async function upload(file) {
+async function upload(file, form) {
   // The server would refuse it too, but a browser that is still sending may not see why.
   if (file.size > largestMegabytes * 2 ** 20) {
     throw new Error(`The file is larger than ${largestMegabytes} MB. Split it, or shrink its pictures.`);
@@ -15,21 +15,21 @@ async function upload(file) {
   await file.slice(0, 1).arrayBuffer().catch(() => {
     throw new Error("It cannot be read. If it is a folder, add the files inside it.");
   });
-  const form = new FormData();
   form.append("file", file);
   await api("POST", "/documents", form);
 }
 
 async function add(files) {
   const underWay = batch.length > 0;
-  batch.push(...files);
+  // Each takes the settings as they were when it was chosen.
+  batch.push(...files.map((file) => [file, new FormData(byId("upload-settings"))]));
   if (underWay || !batch.length) return;
   clearProblems();
   let accepted = 0;
-  for (const [index, file] of batch.entries()) {
+  for (const [index, [file, form]] of batch.entries()) {
     byId("progress").textContent = `Uploading ${index + 1} of ${batch.length}: ${file.name}`;
     try {
-      await upload(file);
+      await upload(file, form);
       accepted += 1;
     } catch (error) {
       showProblem(`${file.name}: ${error.message}`);
@@ -38,6 +38,8 @@ async function add(files) {
   byId("progress").textContent = `Uploaded ${accepted} of ${batch.length} ${batch.length > 1 ? "files" : "file"}.`;
   batch = [];
 }
+
+byId("upload-settings").addEventListener("submit", (event) => event.preventDefault());
 
 chooser.addEventListener("change", () => {
   add([...chooser.files]);
