@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from bot.cli import add, chat, evaluate, serve
+from bot.cli import add, chat, evaluate, import_rasa, serve
 from bot.errors import DESKHAND_ERRORS
 
 app = typer.Typer(
@@ -13,7 +13,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (serve.serve, serve.demo, add.add, chat.chat, evaluate.evaluate):
+for command in (serve.serve, serve.demo, add.add, chat.chat, evaluate.evaluate, import_rasa.import_rasa):
     app.command()(command)
 
 

@@ -7,10 +7,41 @@ import typer
 
 
 def evaluate(
-    cases: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="Test questions, as JSON Lines.")],
+    cases: Annotated[
+        Path, typer.Argument(exists=True, dir_okay=False, help="Questions (.jsonl) or conversations (.yaml).")
+    ],
     min_net: Annotated[float, typer.Option(help="Exit with 1 when right minus wrong, per 100, is below this.")] = 0,
+    allow_changes: Annotated[bool, typer.Option(help="Let conversations run the steps that need confirming.")] = False,
 ) -> None:
-    """Ask test questions of the current documents, and list the misses. Nothing is stored."""
+    """Run test questions or conversations against the current shop, and list the misses. No transcript is stored."""
+    is_good = _play(cases, allow_changes) if cases.suffix.lower() in (".yaml", ".yml") else _ask(cases, min_net)
+    if not is_good:
+        raise typer.Exit(1)
+
+
+def _play(cases: Path, allow_changes: bool) -> bool:
+    from rich.console import Console
+
+    from bot.flows.conversation_tests import play, read_scripts
+    from bot.services import Services
+    from bot.settings import load_settings
+    from knowledge_base.documents.text import decoded
+
+    scripts, passed = read_scripts(decoded(cases.read_bytes())), 0
+    router = Services(load_settings()).router
+    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+    for script in scripts:
+        if failure := play(router, script, allow_changes):
+            console.print(f"failed   {script.name}: {'; '.join(failure.faults)}", style="red")
+            console.print(f"  customer: {failure.customer}\n  bot:      {failure.said}")
+        else:
+            console.print(f"passed   {script.name}")
+            passed += 1
+    console.print(f"{passed} of {len(scripts)} conversations passed.")
+    return passed == len(scripts)
+
+
+def _ask(cases: Path, min_net: float) -> bool:
     from rich.console import Console
     from rich.progress import track
 
@@ -33,4 +64,4 @@ def evaluate(
     console.print(f"Per 100 answerable questions: {', '.join(f'{name} {value}' for name, value in scores.items())}")
     if scores["net"] < min_net:
         console.print(f"Net is below {min_net:g}.", style="red")
-        raise typer.Exit(1)
+    return scores["net"] >= min_net

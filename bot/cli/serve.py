@@ -17,24 +17,27 @@ def serve(host: Host = "127.0.0.1", port: Port = 8000) -> None:
 
     settings = load_settings()
     with listen(host, port) as listener:
-        run(create_app(Services(settings)), listener)
+        services = Services(settings)
+        services.flows.warm_in_background()
+        run(create_app(services), listener)
 
 
 def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     """Run the sample shop. Its data is kept apart from a real shop's."""
-    from bot.cli.adding import add_files
-    from bot.demo import DOCUMENTS, storefront
+    from bot.demo import storefront
+    from bot.demo.action_server import action_server
+    from bot.demo.samples import load_samples
     from bot.services import Services
     from bot.settings import load_settings
     from bot.web.app import create_app
     from bot.web.server import listen, run
 
-    settings = load_settings(data=load_settings().data / "demo", database_url=None, redis_url=None, public_url=None)
-    with listen(host, port) as listener:
-        services = Services(settings)
-        loaded = settings.data / "samples-loaded"
-        if not loaded.exists() and add_files(services.engine, settings.models, [str(DOCUMENTS)]):
-            loaded.touch()
+    apart = {"data": load_settings().data / "demo", "database_url": None, "redis_url": None, "public_url": None}
+    with listen(host, port) as listener, action_server() as actions:
+        services = Services(load_settings(**apart, action_url=actions.url, action_token=None))
+        load_samples(services)
+        services.flows.warm_in_background()
         app = create_app(services)
         app.include_router(storefront.router)
+        actions.wait()
         run(app, listener, shop=True)

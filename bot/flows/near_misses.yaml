@@ -1,0 +1,57 @@
+# Messages that start no flow unless one has an example that means the same. They teach where a flow's
+# topic ends, even when it is the only flow. Model-written.
+- I want to cancel my order
+- please cancel the order I just placed
+- I want to change my order
+- I need to change the delivery address on my order
+- I'd like to place an order
+- I want to order another one
+- add an item to my order
+- my order arrived broken
+- my order came with a part missing
+- you sent me the wrong item
+- the parcel was left in the rain
+- I need an invoice for my order
+- I was overcharged for my order
+- my discount code didn't work on my order
+- I can't check out
+- my order arrived today, thank you
+- I want to return something
+- I'd like to exchange it for another size
+- where is my refund
+- has my payment gone through
+- when will my subscription renew
+- what's the status of my application
+- where is my invoice
+- where is my serial number
+- where is my data stored
+- I won't be home for the delivery
+- I missed my delivery
+- I want to collect my order from the shop
+- I want to change my delivery date
+- I want to book a repair
+- I want to make a warranty claim
+- I want to buy a new battery
+- I don't want to return it
+- I want to know about your returns policy
+- tell me about delivery
+- how long does delivery take
+- when do orders ship
+- how does order tracking work
+- how do I track an order
+- which courier do you use
+- how much is shipping
+- what happens if a parcel is lost
+- how do returns work
+- can I return a sale item
+- how long do I have to return something
+- is the return free
+- how long do refunds take
+- I need to register my product
+- I want to update my details
+- I want to close my account
+- I've lost my key
+- my card keeps getting rejected
+- the website isn't working
+- I can't log in
+- it was stolen

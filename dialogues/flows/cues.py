@@ -1,0 +1,62 @@
+"""What the form of a message shows: a question, a correction, a yes or a no."""
+
+import re
+
+
+def _cue(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern.replace("'", "['’]?"), re.IGNORECASE)
+
+
+_LEAD_IN = r"(?:(?:hi|hello|hey|ok|okay|thanks|quick question|wait|hang on|hold on|actually|btw|by the way|also|sorry|but|and|so|oh|first|before that)\W+){0,4}"
+_AUXILIARY = r"(?:do|does|did|can|could|is|are|was|will|would|should|must|may|have|has|am)"
+_SUBJECT = r"(?:you|i|we|it|there|the|this|that|these|my|our|your|they|an?)"
+_QUESTION = _cue(
+    rf"{_LEAD_IN}(?:(?:what|where|which|who|why|how|when(?! {_SUBJECT}\b))(?:'s)?\b|{_AUXILIARY} {_SUBJECT}\b"
+    r"|tell me|i(?:'d| would)? (?:want|like|need) to know|i (?:was )?wonder)"
+)
+_PROPOSAL = _cue(
+    rf"{_LEAD_IN}(?:(?:how|what) about|c(?:an|ould) (?:you|we) (?:do|come|make|collect|use|try|change|say)"
+    r"|c(?:an|ould) i change|.*\b(?:work|ok|okay|possible|alright)\?$)"
+)
+_OWN = _cue(r"\b(?:my|our|mine|i (?:ordered|bought))\b")
+_PROCEDURE = _cue(
+    r"\b(?:how (?:do|does|can|could|would|should|to)|(?:where|when) (?:do|can|should)|(?:can|could|do|may|must|should"
+    r"|will|would|am) (?:i|we)|is (?:it possible|there)|what (?:if|happens)|do you|if|policy)\b"
+)
+REQUEST = _cue(rf"{_LEAD_IN}(?:i(?:'d| would)? (?:also )?(?:want|need|like|have) to|please|let me|help me)\b")
+CANCEL = _cue(
+    rf"{_LEAD_IN}(?:no\W+)?(?:please |just )?(?:cancel|stop|quit|exit|abort|never ?mind|forget (?:about )?(?:it|that))"
+    r"(?: (?:it|this|that|please|then|thanks))*\W*$"
+)
+GO_BACK = _cue(
+    rf"{_LEAD_IN}(?:go back|back|undo|previous question|i made a (?:mistake|typo)|that(?:'s| was| is) wrong)\W*$"
+)
+CORRECTION = _cue(
+    r"^no\b|\b(?:actually|sorry|i meant?|wrong|instead|change|correct(?:ion)?|make (?:it|that)|oops|typo|mistake"
+    r"|rather|should (?:be|have been)|different|another|but)\b"
+)
+PERSON = _cue(r"\b(?:human|person|agent|advis[eo]r|operator|representative|manager|staff|some(?:one|body)|service)\b")
+PAYLOAD = _cue(r"/[\w/-]+(?:@[\d.]+)?\s*(?:\{.*)?$")
+NEGATION = _cue(r"\b(?:not|no|never|nothing|none|neither|cannot|(?:do|does|did|is|was|are|has|have|wo|ca|would)n't)\b")
+UNSURE = _cue(r"\b(?:not sure|unsure|no idea|(?:don't|do not|can't) (?:know|tell|remember)|dunno|maybe|perhaps)\b")
+PAST = _cue(r"\b(?:got|bought|was|were|came|broke|since|last|ago|[a-z]{2,}[^e\W]ed)\b")
+_YES = r"(?:y|yes|yeah|yep|yup|sure|ok|okay|correct|confirm(?:ed)?|go ahead|do it|please do|of course|absolutely)"
+_ECHO = r"(?:it|that|i|they) (?:did|does|do|is|am|are|has|have)"
+YES = _cue(rf"{_YES}\b|{_ECHO}\W*$|(?:it|that)(?:'s)? (?:works|worked|working|fixed|right)\b")
+NO = _cue(rf"(?:n|no|nope|nah|not really|not yet|don't)\b|{_ECHO} ?(?:n't|not)(?: work| help)?\W*$")
+# Before a change, a yes must be nothing but a yes.
+PLAIN_YES = _cue(rf"(?:(?:{_YES}|please|thanks|thank you|that's (?:right|fine|correct)|sounds good|book it|i do)\W*)+$")
+
+
+def is_question(text: str) -> bool:
+    """ "Tuesday?" and "can you do Tuesday?" are answers."""
+    return not _PROPOSAL.match(text) and _asks(text)
+
+
+def is_general(text: str) -> bool:
+    """Whether it asks how things are or are done, rather than asking for something or about the customer's own."""
+    return _asks(text) and bool(_PROCEDURE.search(text) or not _OWN.search(text))
+
+
+def _asks(text: str) -> bool:
+    return bool(_QUESTION.match(text) or ("?" in text and len(text.split()) > 3))
