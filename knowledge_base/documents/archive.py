@@ -26,8 +26,8 @@ def read_archive(content: bytes) -> list[Block]:
         archive = open_zip(content)
     except (BadZipFile, NotImplementedError, UnicodeDecodeError):
         raise UnreadableDocument("The file is damaged or is not a ZIP file. Compress it again.") from None
-    members = {member.filename.replace("\\", "/"): member for member in archive.infolist()}
-    paths = sorted(path for path in members if not path.endswith("/") and not LITTER.search(path))
+    members = {member.filename.replace("\\", "/").removeprefix("./"): member for member in archive.infolist()}
+    paths = sorted(path for path in members if path and not path.endswith("/") and not LITTER.search(path))
     reader = _Members(archive)
     blocks: list[Block] = []
     faults: dict[str, list[str]] = {}

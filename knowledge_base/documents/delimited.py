@@ -14,6 +14,8 @@ MOST_ROWS = 1_000_000
 OPENING_ROWS = 50
 DELIMITERS = ",;\t|"
 DELIMITER_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+# Left around rows that were copied from a chat.
+FENCE = re.compile(r"```([ct]sv)?")
 # A spreadsheet would run such a cell, unless an apostrophe comes first. A plain number is harmless.
 FORMULA = re.compile(r"(?![+-]?[\d.,]+\Z)'*(?:\s*[=+\-@]|[\t\r])")
 
@@ -78,7 +80,7 @@ def _rows(text: str, delimiter: str, strict: bool = False, quoted: bool = True) 
     number = count = 0
     try:
         for number, cells in enumerate(reader, 1):
-            if "".join(cells).strip():
+            if (words := "".join(cells).strip()) and not FENCE.fullmatch(words):
                 if (count := count + 1) > MOST_ROWS:
                     raise DocumentTooLarge(f"The file has more than {MOST_ROWS:,} rows. Split it.")
                 yield Row(number, [cell[1:] if cell[:1] == "'" and FORMULA.match(cell, 1) else cell for cell in cells])

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import dropwhile
 from typing import TYPE_CHECKING
 
 from knowledge_base.documents.blocks import Block
@@ -28,7 +29,7 @@ UNSAID_COLUMNS = {"source", "metadata", "suggestedquestions", "iscontextonly", "
 
 def read_delimited(content: bytes) -> list[Block]:
     text = decoded(content)
-    delimiter, opening = max(openings(text).items(), key=lambda option: _regularity(option[1]))
+    delimiter, opening = max(openings(text).items(), key=lambda option: _regularity(*option))
     if not opening:
         return []
     rows = split_rows(text, delimiter, opening[_first_wide([row.width for row in opening])])
@@ -40,7 +41,7 @@ def read_workbook(content: bytes) -> list[Block]:
     from knowledge_base.documents.office.workbook import read_sheets
 
     blocks: list[Block] = []
-    sheets = read_sheets(content)
+    sheets = read_sheets(content, MOST_CELLS)
     _check_size(sum(bool(cell) for sheet in sheets for row in sheet.rows.values() for cell in row))
     for sheet in sheets:
         if own := [block for grid in _grids(sheet) for block in _blocks(grid)]:
@@ -56,10 +57,11 @@ def _check_size(cells: int) -> None:
         raise DocumentTooLarge(f"The file has {cells:,} cells, and the limit is {MOST_CELLS:,}. {advice}")
 
 
-def _regularity(rows: list[Row]) -> tuple[int, int]:
-    """The right delimiter cuts most rows, the header too, into the same number of cells."""
-    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
-    return max(((count, width) for width, count in widths.items()), default=(0, 0))
+def _regularity(delimiter: str, rows: list[Row]) -> tuple[int, bool]:
+    """The right delimiter cuts all rows below the title into as many cells. Commas also do that to decimals."""
+    widths = Counter(dropwhile(lambda width: width < 2, (len(row.cells) for row in rows)))
+    regular = max((count for width, count in widths.items() if width > 1), default=0)
+    return 3 * regular - widths.total() if regular else -len(rows), delimiter != ","
 
 
 def _first_wide(widths: list[int]) -> int:

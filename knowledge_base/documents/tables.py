@@ -13,7 +13,7 @@ COLUMN_NAME = re.compile(
     r"|quantity|amount|weight|time|period|specification|definition)( \(.*\))?"
 )
 AMOUNT = re.compile(r"\W*\d")
-UNIT = re.compile(r"[(\[]?(%|°[CF]?|[$€£]|[kcmµ]?[mgWVAJNl]h?|[MkG]Pa|lbs?|in|oz)(/[a-z]{1,3})? ?[²³]?[)\]]?|[-–]?")
+UNIT = re.compile(r"[(\[]?(%|°[CF]?|[$€£]|[kcmµ]?[mgWVAJNl]h?|[MkG]Pa|lbs?|in|oz)(/[a-z]{1,3})? ?[²³]?[)\]]?")
 # Below any heading that a document has of its own.
 GROUP_LEVEL = 1_000
 
@@ -129,7 +129,9 @@ def _flat(cell: Cell) -> Text:
 
 
 def _name(tiers: Sequence[Cell]) -> str:
-    return " ".join(cell.text for cell in filled(tiers) if cell.text.strip("-–")).rstrip(": ")
+    *names, last = [cell.text for cell in filled(tiers) if cell.text.strip("-–")] or [""]
+    is_unit = names and UNIT.fullmatch(last)
+    return " ".join([*names, f"({last.strip('()[]')})" if is_unit else last]).rstrip(": ")
 
 
 def _header_rows(rows: Grid, first: bool) -> int:
@@ -147,9 +149,7 @@ def _header_rows(rows: Grid, first: bool) -> int:
 
 
 def _looks_like_header(rows: Grid) -> bool:
-    body = [row for row in rows[1:] if len(filled(row)) > 1]
-    if not body:
-        return False
+    body = [row for row in rows[1:] if len(filled(row)) > 1 and row[0].blocks] or rows[1:]
     if all(cell.stands_out for cell in filled(rows[0])) and not all(cell.stands_out for cell in filled(body[0])):
         return True
     if rows[0][0].blocks and rows[0][0].stands_out and not filled(rows[0])[-1].stands_out:
@@ -168,10 +168,11 @@ def _names_amounts(column: tuple[str, ...]) -> bool:
 def _has_second_tier(rows: Grid) -> bool:
     """A name spans several columns, and the row below tells them apart."""
     spans = any(left is right and left.blocks for left, right in zip(rows[0], rows[0][1:], strict=False))
-    return spans and (rows[1][0] is rows[0][0] or not rows[1][0].blocks)
+    has_amounts = [any(AMOUNT.match(cell.text) for cell in row) for row in rows[1:3]]
+    return spans and (rows[1][0] is rows[0][0] or not rows[1][0].blocks or has_amounts == [False, True])
 
 
 def _gives_units(row: list[Cell], below: list[Cell]) -> bool:
     pairs = [(cell.text, value.text) for cell, value in zip(row[1:], below[1:], strict=True)]
-    are_units = all(UNIT.fullmatch(unit) and (not value or AMOUNT.match(value)) for unit, value in pairs)
+    are_units = all(UNIT.fullmatch(unit) and AMOUNT.match(value or "0") for unit, value in pairs if unit.strip("-–"))
     return are_units and any(unit.strip("-–") for unit, _ in pairs) and not row[0].text.strip("-–")

@@ -21,7 +21,8 @@ def decoded(content: bytes) -> str:
 
     found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS, no_match_encoding=None)
     try:
-        return unicodedata.normalize("NFC", content.decode(found["encoding"] or ""))
+        # Some exports pad with NUL, which PostgreSQL cannot store.
+        return unicodedata.normalize("NFC", content.decode(found["encoding"] or "").replace("\0", ""))
     except (LookupError, UnicodeDecodeError):
         advice = "Save it again as text with the encoding UTF-8."
         raise UnreadableDocument(f"The file holds binary data, or text in an unknown encoding. {advice}") from None

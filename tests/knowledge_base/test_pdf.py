@@ -1,3 +1,5 @@
+import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 
@@ -6,6 +8,7 @@ import pytest
 from reportlab import platypus
 from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.lib.styles import getSampleStyleSheet
+from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
@@ -353,9 +356,62 @@ def test_only_a_password_for_opening_is_refused():
         read_pdf(drawn(lines("Hello."), encrypt="secret"))
 
 
-def test_a_scan_is_refused():
-    with pytest.raises(UnreadableDocument, match=r"scan.*OCR"):
+def test_a_pdf_without_text_is_refused():
+    with pytest.raises(UnreadableDocument, match="no text"):
         read_pdf(drawn([], prepare=lambda canvas: canvas.rect(50, 50, 400, 600, fill=1)))
+
+
+def scanned(*lines, angle=0, after_text=False):
+    """A small page as a picture, perhaps as page 2 and 3 after one of real text."""
+    picture = pdfium.PdfDocument(drawn(lines, pagesize=(500, 200)))[0].render(scale=2).to_pil()
+    picture = picture.rotate(angle, expand=True, fillcolor="white")
+    canvas = Canvas(output := BytesIO(), pagesize=picture.size)
+    if after_text:
+        canvas.drawString(50, 200, "This page is real text.")
+        canvas.showPage()
+    for _ in range(1 + after_text):
+        canvas.drawImage(ImageReader(picture), 0, 0)
+        canvas.showPage()
+    canvas.save()
+    return output.getvalue()
+
+
+@pytest.mark.parametrize("angle", [2, 180])
+def test_a_scan_is_read_with_its_layout(angle):
+    table = [("Model", "Colour", "Warranty"), ("X200", "Red", "3 years"), ("X300", "Blue", "5 years")]
+    cells = [(40 + 120 * x, 90 - 18 * y, text) for y, row in enumerate(table) for x, text in enumerate(row)]
+    content = scanned(
+        (40, 160, "Our warranty", 20, BOLD), (40, 130, "Every frame is covered against rust."), *cells, angle=angle
+    )
+    assert [(block.kind, block.text) for block in read_pdf(content)] == [
+        ("heading", "Our warranty"),
+        ("paragraph", "Every frame is covered against rust."),
+        ("row", "Model: X200; Colour: Red; Warranty: 3 years"),
+        ("row", "Model: X300; Colour: Blue; Warranty: 5 years"),
+    ]
+
+
+def test_without_ocr_the_unread_pages_are_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "rapidocr", None)
+    text, note = read_pdf(scanned((40, 100, "Hello"), after_text=True))
+    assert (text.text, note.kind) == ("This page is real text.", "unread")
+    assert "pages 2-3" in note.text and "pip install 'deskhand[ocr]'" in note.text
+    with pytest.raises(UnreadableDocument, match=r"page 1 .*OCR"):
+        read_pdf(scanned((40, 100, "Hello")))
+
+
+def test_pages_that_ocr_has_no_time_for_are_named():
+    note = read_pdf(scanned((40, 100, "Hello"), after_text=True), started=time.monotonic() - 1_000)[-1]
+    assert "out of time before pages 2-3" in note.text
+
+
+def test_a_minus_sign_that_the_font_does_not_name_is_kept():
+    content = drawn([(72, 700, "Store it above ~20 degrees.")], pageCompression=0)
+    unnamed = b"/Encoding<</Differences[126/minus]>>/ToUnicode 99 0 R"
+    mapping = b"1 beginbfchar <7E> <0003> endbfchar"
+    stream = b"99 0 obj<</Length %d>>stream\n%b\nendstream endobj\n" % (len(mapping), mapping)
+    content = content.replace(b"/Encoding /WinAnsiEncoding", unnamed).replace(b"xref\n0", stream + b"xref\n0")
+    assert [block.text for block in read_pdf(content)] == ["Store it above -20 degrees."]
 
 
 def test_too_many_pages_are_refused():

@@ -105,9 +105,50 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(name, saved):
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
-def test_another_encoding_is_named_not_misread(encoding):
-    with pytest.raises(UnreadableDocument, match="UTF-8"):
-        sections("It costs £5.".encode(encoding))
+def test_what_windows_saves_is_read(encoding):
+    assert sentences("The café’s fee is £5.".encode(encoding)) == ["The café’s fee is £5."]
+
+
+def test_binary_data_is_named_not_misread():
+    with pytest.raises(UnreadableDocument, match="binary"):
+        sections(bytes(range(256)))
+
+
+@pytest.mark.parametrize("front", ["---\ntitle: Fees\nfee: '£5'\n---", '+++\ntitle = "Fees"\nfee = "£5"\n+++'])
+def test_template_tags_are_filled_in_or_taken_out(front):
+    (section,) = sections(
+        f"{front}\n## Returns {{#back}}\n"
+        "{% comment %}\nIt costs us 2.\n{% endcomment %}\n"
+        "{{< note >}}It costs {{ page.fee }}.{{< /note >}}"
+        " Type `{{ order }}` or {% raw %}{{ id }}{% endraw %}.\n{: .tip}"
+    )
+    assert (section.headings, section.anchor) == (("Fees", "Returns"), "back")
+    assert section.text == "It costs £5. Type {{ order }} or {{ id }}."
+
+
+def test_text_that_only_the_site_could_fill_in_is_marked_and_reported():
+    text, note = reader_for("a.md")(
+        b"It is {{ site.fee }} for {% if pro %}60{% else %}30{% endif %} days. Type {{name}}."
+    )
+    assert text.text == "It is […] for […] days. Type {{name}}."
+    assert (note.kind, "{{ site.fee }}, {% if pro %}" in note.text) == ("unread", True)
+
+
+def test_a_draft_is_left_out():
+    assert [block.kind for block in reader_for("a.md")(b"---\ndraft: true\n---\nAll is free.")] == ["unread"]
+
+
+@pytest.mark.parametrize("box", ["> [!WARNING]\n> Hot.", ":::warning\nHot.\n:::", "!!! warning\n\n    Hot."])
+def test_a_callout_keeps_its_label(box):
+    assert " ".join(sentences(box)) == "Warning: Hot."
+
+
+def test_details_may_hold_markdown():
+    found = sections("# FAQ\n\n<details>\n<summary>Free?</summary>\n\n**Yes.**\n\n</details>\n\nAsk us.")
+    assert [(section.headings, section.text) for section in found] == [
+        (("FAQ", "Free?"), "Yes."),
+        (("FAQ",), "Ask us."),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -48,10 +48,10 @@ class Sheet:
                     row[columns.start : stop] = [value] * (stop - columns.start)
 
 
-def read_sheets(content: bytes) -> list[Sheet]:
+def read_sheets(content: bytes, most_cells: int = MOST_CELLS) -> list[Sheet]:
     with office_file(content, "Excel", ".xlsx") as file:
         book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
-        return [_sheet(book, source) for source in book.worksheets if source.sheet_state == "visible"]
+        return [_sheet(book, source, most_cells) for source in book.worksheets if source.sheet_state == "visible"]
 
 
 class _Parser(WorkSheetParser):
@@ -66,7 +66,7 @@ class _Parser(WorkSheetParser):
         return cell
 
 
-def _sheet(book: Any, source: Any) -> Sheet:
+def _sheet(book: Any, source: Any, most_cells: int) -> Sheet:
     dates = book.epoch, book._date_formats, book._timedelta_formats
     parser: Any = _Parser(source._get_source(), source._shared_strings, True, *dates)
     looks = [ReadOnlyCell(source, 1, 1, None, style_id=style) for style in range(len(book._cell_styles))]
@@ -79,13 +79,13 @@ def _sheet(book: Any, source: Any) -> Sheet:
         for cell in cells:
             row += [""] * (cell["column"] - 1 - len(row))
             value, number_format = cell["value"], formats.get(cell["style_id"], "General")
-            row.append(unescape(value) if isinstance(value, str) else shown(value, number_format))
+            row.append(_text(value) if isinstance(value, str) else shown(value, number_format))
         if "".join(row).strip():
             sheet.rows[number] = row
             if all(cell["style_id"] in bold for cell in cells):
                 sheet.bold_rows.add(number)
-        if (count := count + len(row)) > MOST_CELLS:
-            raise DocumentTooLarge(f"The sheet '{sheet.name}' has more than {MOST_CELLS:,} cells. Split it.")
+        if (count := count + len(row)) > most_cells:
+            raise DocumentTooLarge(f"The sheet '{sheet.name}' has more than {most_cells:,} cells. Split it.")
     _add_layout(sheet, parser)
     if parser.hyperlinks.hyperlink and (path := get_rels_path(source._worksheet_path)) in book._archive.namelist():
         targets = {relation.id: relation.Target for relation in get_dependents(book._archive, path)}
@@ -93,6 +93,13 @@ def _sheet(book: Any, source: Any) -> Sheet:
             rows, columns = _area(link.ref)
             sheet.links[rows.start, columns.start] = targets[link.id] + (f"#{link.location}" if link.location else "")
     return sheet
+
+
+def _text(value: str) -> str:
+    """Excel writes some characters as "_x000D_". PostgreSQL cannot store a NUL, nor can UTF-8 hold half a pair."""
+    if "_x" not in value:
+        return value
+    return unescape(value).replace("\0", "").encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
 
 
 def _add_layout(sheet: Sheet, parser: Any) -> None:

@@ -68,8 +68,7 @@ def _upright(picture: np.ndarray) -> tuple[np.ndarray, list[Any]]:
 
 
 def _lines(found: list[tuple[np.ndarray, str]], picture: np.ndarray, scale: float) -> list[_Line]:
-    widest = sorted((box for box, _ in found), key=lambda box: box[0, 0] - box[1, 0])[: len(found) // 2 + 1]
-    skew = median(math.atan2(box[1, 1] - box[0, 1], box[1, 0] - box[0, 0]) for box in widest)
+    skew = _skew(picture)
     level = np.array([[math.cos(skew), -math.sin(skew)], [math.sin(skew), math.cos(skew)]])
     lines = []
     for box, text in found:
@@ -80,6 +79,17 @@ def _lines(found: list[tuple[np.ndarray, str]], picture: np.ndarray, scale: floa
         lines.append(_Line(text, min(xs), max(xs), sum(ys) / 4, size, ink))
     _even_out(lines)
     return sorted(lines, key=lambda line: (line.middle, line.left))
+
+
+def _skew(picture: np.ndarray) -> float:
+    """The angle along which the ink lines up best. Half a degree is enough to put a cell in the wrong row."""
+    ys, xs = np.nonzero(picture[::2, ::2] < 128)
+
+    def sharpness(angle: float) -> float:
+        rows = np.bincount((ys - xs * math.tan(angle) + LONGEST_SIDE).astype(int))
+        return float(np.square(np.diff(rows)).sum())
+
+    return max((math.radians(tenths / 10) for tenths in sorted(range(-60, 61), key=abs)), key=sharpness)
 
 
 def _even_out(lines: list[_Line]) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from knowledge_base.documents.blocks import Block
 from knowledge_base.documents.web.furniture import letters
@@ -12,6 +12,7 @@ WAYFINDING = re.compile(
     r"|edit (this|on)|print\b|share\b|tweet|home\W*$)|[|<«←‹]"
 )
 DOWNLOAD = re.compile(r"(?i)^(mailto|tel):|\.(pdf|zip|docx?|xlsx?|exe|dmg|msi|apk|bin)($|[?#])")
+TRAIL_MARKS = {">", ">>", "->", "»", "›", "/"}
 DROPPED = Block("paragraph", "")
 
 
@@ -45,8 +46,8 @@ def _is_wayfinding(block: Block) -> bool:
     if block.kind != "paragraph" or not block.links:
         return False
     linked = sum(end - start for start, end, _ in block.links)
-    steps = len(re.findall(r" (?:>|->|»|›|/) ", block.text))
-    is_trail = 1 < len(block.links) <= steps + 1 and block.links[0].start == 0 and linked > 0.5 * len(block.text)
+    marks = [block.text[a.end : b.start].strip() for a, b in pairwise(block.links)]
+    is_trail = bool(marks) and block.links[0].start == 0 and set(marks) <= TRAIL_MARKS and block.text[-1] != "."
     return is_trail or (linked > 0.9 * len(block.text) and bool(WAYFINDING.match(block.text)))
 
 
