@@ -1,0 +1,298 @@
+"""Decides which products a message is about, from its own words and the transcript alone."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+import numpy as np
+
+from bot.products import questions as asks
+from bot.products.questions import Question, Request, parse
+from bot.products.wording import NOT_FOUND, WHICH_ONE
+from dialogues.utterance import Utterance
+from knowledge_base.catalogue.index import HEAD, OPTION, STRONG, Index
+from knowledge_base.catalogue.names import Mention, Names
+from knowledge_base.catalogue.words import stem, terms, words
+
+EXCHANGES = 6
+_IT = re.compile(r"\b(is it|are they|price)\b")
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """One way to take a message."""
+
+    request: Request
+    products: list[int]
+    """One, or several among which the customer has not chosen."""
+    mention: Mention | None = None
+    others: list[list[int]] = field(default_factory=list)
+    """Further products that it names, for a comparison or a fit."""
+    is_sure: bool = True
+    """Otherwise the documents get the first try."""
+
+
+@dataclass(frozen=True)
+class Context:
+    focus: list[int] = field(default_factory=list)
+    """What "it" means."""
+    shown: list[int] = field(default_factory=list)
+    """What "the second one" counts among."""
+    request: Request | None = None
+    """What "and the blue one?" asks again."""
+    asked_which: bool = False
+
+
+class Interpreter:
+    """Good for one index."""
+
+    def __init__(self, index: Index, is_english: Callable[[str], bool]) -> None:
+        self.index, self._names = index, Names(index, is_english)
+        # A turn reads its message more than once, and the next turn reads it again as history.
+        self.parse = lru_cache(128)(lambda text: parse(text, self._names))
+        self._written_out = lru_cache(128)(self._names.written_out)
+
+    def context(self, history: Sequence[Utterance]) -> Context:
+        exchanges: list[tuple[str, list[Utterance]]] = []
+        for said in history[-3 * EXCHANGES :]:
+            if said.role == "customer" or not exchanges:
+                exchanges.append((said.text if said.role == "customer" else "", []))
+            if said.role != "customer":
+                exchanges[-1][1].append(said)
+        context = Context()
+        for text, replies in exchanges[-EXCHANGES:]:
+            if not any(reply.kind == "chat" for reply in replies):
+                context = self._after(context, text, " ".join(reply.text for reply in replies))
+        return context
+
+    def _after(self, context: Context, text: str, reply: str) -> Context:
+        question = self.parse(text)
+        said = self._written_out(re.sub(r"\]\([^)]*\)", " ", reply))
+        readings = self.readings(question, context)
+        reading = next((each for each in readings if set(said) & set(each.products)), next(iter(readings), None))
+        request = reading.request if reading else None
+        if reply.startswith((WHICH_ONE, NOT_FOUND)):
+            return Context([], said, request, asked_which=True)
+        chosen = self.subjects(reading)
+        if reading and (reading.request.degree or reading.request.bounds) and said:
+            chosen = said[:1] if reading.request.degree else said
+        listed = said
+        if reading and not reading.others and reading.request.says(asks.FITS):
+            listed = [each for each in said if each not in chosen]
+        shown = listed if len(listed) > 1 else context.shown if set(chosen or said) & set(context.shown) else listed
+        focus = chosen or said
+        # "Compare them" may follow two questions about one product each.
+        if len(focus) == len(context.focus) == 1 and focus != context.focus and len(shown) < 2:
+            shown = context.focus + focus
+        return Context(focus, shown, request)
+
+    def subjects(self, reading: Reading | None) -> list[int]:
+        """The products that a reading has settled on."""
+        if reading is None or (reading.mention and reading.mention.strays):
+            return []
+        return [each[0] for each in (reading.products, *reading.others) if len(each) == 1]
+
+    def readings(self, question: Question, context: Context) -> list[Reading]:
+        """The likeliest first."""
+        plain = question.about([])
+        mentions = sorted(
+            (each for each in question.mentions if self._counts(question, each)), key=lambda each: -each.score
+        )
+        named = self._named(question, mentions, context) if mentions else None
+        recalled = self._recalled(plain, context)
+        if (
+            named
+            and recalled
+            and named.mention
+            and plain.says(asks.PRONOUN)
+            and self._is_pairing(named.request)
+            and not named.others
+        ):
+            readings = [replace(recalled, request=named.request, others=[named.products], mention=None), named]
+        elif (
+            named
+            and named.mention
+            and (named.mention.is_specific or not recalled)
+            and not self._is_option(named.mention, question, context.focus)
+        ):
+            readings = [named]
+        elif (
+            named
+            and recalled
+            and named.mention
+            and named.mention.is_kind
+            and not plain.says(asks.PRONOUN)
+            and not self._is_part(named, recalled)
+        ):
+            readings = [named, recalled]
+        else:
+            readings = [each for each in (recalled, named) if each]
+        return [self._carried_on(each, context) for each in readings or [Reading(plain, [], is_sure=False)]]
+
+    def _counts(self, question: Question, mention: Mention) -> bool:
+        """One everyday word, such as the "long" of a long-sleeved top, is seldom meant as a name."""
+        around = question.tokens[max(mention.start - 1, 0) : mention.stop + 1]
+        if len(question.mentions) > 1 and re.fullmatch(
+            "accessories|spares|parts", " ".join(question.tokens[mention.start : mention.stop])
+        ):
+            return False
+        if not mention.is_specific and asks.POLICY.search(" ".join(question.tokens[mention.start : mention.stop])):
+            return False
+        return mention.is_specific or mention.is_kind or around[-1] in ("one", "ones") or around[0] == "the"
+
+    def _is_pairing(self, request: Request) -> bool:
+        return (
+            request.says(asks.COMPARE) or request.says(asks.FITS) or (bool(request.degree) and " than " in request.text)
+        )
+
+    def _is_option(self, mention: Mention, question: Question, products: list[int]) -> bool:
+        """Whether the words only choose a variant of those products, as in "and in navy blue?"."""
+        own, said = self.index.places(products), question.tokens[mention.start : mention.stop]
+        return bool(products) and all((self.index.having(OPTION, stem(word)) & own).any() for word in said)
+
+    def _is_part(self, named: Reading, recalled: Reading) -> bool:
+        """After talk of a bike, "the battery" is first of all the bike's."""
+        return named.request.is_bare and " the _" in f" {named.request.text}" and bool(named.request.rest)
+
+    def _named(self, question: Question, mentions: list[Mention], context: Context) -> Reading:
+        first = mentions[0]
+        if picked := self._among_shown(question, first, context):
+            return Reading(question.about([first]), picked, replace(first, products=picked, is_specific=True))
+        if first.strays and (meant := self._reconciled(question, mentions)):
+            return Reading(question.about(mentions[:2]), [meant], replace(first, products=[meant], strays=[]))
+        # A message may describe one product twice, as in "the necklace, the crane one".
+        echoes = [
+            each for each in mentions[1:] if (each.pool & first.pool).any() and not _are_paired(question, first, each)
+        ]
+        partners = [
+            each
+            for each in mentions[1:]
+            if each not in echoes
+            and not self._is_option(each, question, first.products)
+            and (each.is_specific or _are_paired(question, first, each))
+        ]
+        if partners and any(each.strays for each in (first, *partners)):
+            first = next(each for each in (first, *partners) if each.strays)
+            partners = []
+        elif partners:
+            first, *partners = sorted([first, *partners], key=lambda each: each.start)
+        products, used = first.products, [first, *partners]
+        for echo in echoes:
+            fewer = [each for each in products if each in self.index.products(echo.pool & first.pool, 500)]
+            if fewer and (len(fewer) < len(products) or question.tokens[echo.stop : echo.stop + 1] == ["one"]):
+                products = fewer
+                used.append(echo)
+        if len(products) > 1 and not partners:
+            products = self._narrowed(question, first, context) or products
+        is_sure = first.is_specific or len(products) < len(first.products)
+        return Reading(question.about(used), products, first, [each.products for each in partners], is_sure)
+
+    def _among_shown(self, question: Question, mention: Mention, context: Context) -> list[int]:
+        """The one product of a list that the words pick out, as "the grey" does among sofas."""
+        request = question.about([mention])
+        is_reply = context.asked_which and request.is_bare and not request.rest
+        if len(context.shown) < 2 or not (
+            is_reply or (not mention.is_specific and not mention.is_kind and "the _" in request.text)
+        ):
+            return []
+        fitting = self.index.places(context.shown)
+        for word in question.tokens[mention.start : mention.stop]:
+            fitting &= self.index.strengths(word) >= STRONG
+        found = self.index.products(fitting)
+        return found if len(found) == 1 and not request.says(asks.PRONOUN) else []
+
+    def _reconciled(self, question: Question, mentions: list[Mention]) -> int | None:
+        """A wrong word in a name is forgiven when the customer goes on to give the word that was missing."""
+        if len(mentions) < 2 or _are_paired(question, *mentions[:2]):
+            return None
+        first, second = ({stem(word) for word in question.tokens[each.start : each.stop]} for each in mentions[:2])
+        names = {product: set(terms(self.index.names[product])) for product in mentions[1].products}
+        return next(
+            (key for key, name in names.items() if name <= first | second and name - first and name - second), None
+        )
+
+    def _narrowed(self, question: Question, mention: Mention, context: Context) -> list[int]:
+        """Among several, those that the conversation points to."""
+        request = question.about([mention])
+        if (
+            (re.search(r"\b(an?|any|other|another) _", request.text) and not context.focus)
+            or request.says(asks.SELLING)
+            or request.bounds
+            or request.degree
+        ):
+            return []
+        for recent in (context.focus, context.shown):
+            if found := self.index.products(mention.pool & self.index.places(recent)):
+                return found
+        if len(context.focus) != 1:
+            return []
+        name = terms(self.index.names[context.focus[0]])
+        if " _ one" in f" {request.text}":
+            same_kind = np.logical_or.reduce([self.index.having(HEAD, term) for term in name])
+            return self.index.products(mention.pool & same_kind, 10)
+        return [each for each in mention.products if set(name) <= set(terms(self.index.names[each]))]
+
+    def _recalled(self, request: Request, context: Context) -> Reading | None:
+        picks = [self._picked(found[1] or found[2], context) for found in asks.ORDINAL.finditer(request.text)]
+        if picks and all(picks):
+            return Reading(request, picks[0], others=picks[1:])
+        is_plural = re.search(r"\b(which|them|these|those|both|they|two)\b", request.text)
+        is_choosing = request.degree or request.says(asks.COMPARE) or re.search(r"\b(both|each)\b", request.text)
+        if len(context.shown) > 1 and is_choosing and (is_plural or request.says(asks.COMPARE)):
+            return Reading(request, context.shown[:1], others=[[each] for each in context.shown[1:]])
+        if picks or not context.focus:
+            return None
+        if context.request and context.request.says(asks.POLICY) and request.says(asks.PRICE) and not request.says(_IT):
+            return None  # After "can you deliver it?", "how much is that?" is about the delivery.
+        if request.says(asks.PRONOUN) or not request.rest:
+            return Reading(request, context.focus)
+        is_about_shop = request.says(asks.POLICY) or (
+            re.search(r"\b(you|your|u)\b", request.text) and not request.says(asks.SELLING)
+        )
+        is_short = len(request.rest) <= 2 and not re.search(r"\b(i|we|my)\b", request.text)
+        if not is_about_shop and (is_short or " the " in request.text):
+            return Reading(request, context.focus, is_sure=False)
+        return None
+
+    def _picked(self, word: str, context: Context) -> list[int]:
+        if word == "other":
+            return [each for each in context.shown if each not in context.focus]
+        position = asks.ORDINALS[word]
+        return [context.shown[position]] if len(context.shown) > max(position, 0) else []
+
+    def _carried_on(self, reading: Reading, context: Context) -> Reading:
+        """Gives "and the blue one?", or the answer to "which one?", the question before it."""
+        request, earlier = reading.request, context.request
+        if not (earlier and reading.products and request.is_bare) or request.is_yes_or_no:
+            return reading
+        is_short = len([word for word in words(request.text) if word not in ("the", "one", "please")]) <= 2
+        if not (context.asked_which or request.says(asks.CARRYING_ON) or (is_short and reading.mention is None)):
+            return reading
+        own = self.index.places(reading.products)
+        if not all((self.index.having(OPTION, stem(word)) & own).any() for word in request.rest):
+            return reading
+        if not request.rest and reading.mention is None and not request.says(asks.ORDINAL):
+            return reading
+        tokens = [*request.tokens, *(earlier.tokens if context.asked_which else ())]
+        kept = (
+            earlier
+            if context.asked_which
+            else earlier.without({word for word in earlier.rest if self.index.having(OPTION, stem(word)).any()})
+        )
+        return replace(reading, request=replace(kept, tokens=tokens), is_sure=True)
+
+
+def _are_paired(question: Question, one: Mention, other: Mention) -> bool:
+    left, right = sorted([one, other], key=lambda each: each.start)
+    between = " ".join(question.tokens[left.stop : right.start])
+    return (
+        bool(
+            re.search(r"\b(and|or|vs|versus|than|fits?|compatible|(works?|go|goes|compared?) (with|to|on))\b", between)
+            or (
+                between in ("with the", "with", "to the", "to", "on the")
+                and re.search(r"compare|use", " ".join(question.tokens[: left.start]))
+            )
+        )
+        and len(between.split()) <= 6
+    )

@@ -1,0 +1,1 @@
+"""The product knowledge base: importing, storing and finding products."""

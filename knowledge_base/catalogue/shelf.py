@@ -1,0 +1,42 @@
+"""Keeps this process's index at the catalogue's revision."""
+
+import threading
+from dataclasses import replace
+
+from knowledge_base.catalogue.index import Index
+from knowledge_base.catalogue.products import Product, column_key
+from knowledge_base.catalogue.store import Catalogue
+
+
+class Shelf:
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue, self._index, self._lock = catalogue, Index(), threading.Lock()
+
+    def current(self) -> Index:
+        if self._catalogue.state()[0] != self._index.revision:
+            with self._lock:
+                self._refresh()
+        return self._index
+
+    def product(self, index: Index, product_id: int) -> Product | None:
+        """As customers may hear it. What is said comes from SQL, never from the index."""
+        for _, product in self._catalogue.read([product_id]):
+            product.keep_public(index.public)
+            return product
+        return None
+
+    def _refresh(self) -> None:
+        index, (revision, currency) = self._index, self._catalogue.state()
+        if revision == index.revision:
+            return
+        live, columns = self._catalogue.live_ids(), self._catalogue.columns()
+        public = frozenset(column_key(each.name) for each in columns if each.is_public)
+        was_switched = public.intersection(map(column_key, index.headings)) != index.public
+        is_mostly_dead = 2 * len(index.known.intersection(live)) < len(index.known) or 2 * index.alive.sum() < len(
+            index.alive
+        )
+        if was_switched or is_mostly_dead or currency != index.currency:
+            index = Index()
+        headings = tuple(each.name for each in columns)
+        index = replace(index, revision=revision, currency=currency, public=public, headings=headings)
+        self._index = index.updated(live, self._catalogue.read([key for key in live if key not in index.known]))
