@@ -1,0 +1,1 @@
+"""Stored answers, each with the wordings of its question."""
