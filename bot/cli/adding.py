@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from pathlib import Path
 from typing import Unpack
@@ -124,7 +124,7 @@ def _crawl(sites: Sites, site_id: str, ingester: Ingester, progress: Progress, s
                 for version in sorted(set(sites.unfinished_versions(site_id)) - parsed):
                     ingester.parse(version)
                     parsed.add(version)
-                time.sleep(PAUSE_SECONDS)
+                wait([crawling], 1)
         except BaseException:
             stopping.set()
             raise

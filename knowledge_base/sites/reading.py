@@ -66,7 +66,8 @@ def read_page(url: str, content: bytes, content_type: str, robots_tag: str) -> R
     return Reading(
         stored,
         ".html",
-        hashlib.sha256(repr(blocks).encode()).hexdigest(),
+        # Links within the page would otherwise tell /help/ from /help/index.html.
+        hashlib.sha256(repr(blocks).replace(f"{base}#", "#").encode()).hexdigest(),
         title=next((block.text[:200] for block in blocks if block.kind == "heading" and block.text), ""),
         opening=text[:OPENING_LETTERS],
         words=len(text.split()),

@@ -19,7 +19,8 @@ from knowledge_base.sites.crawl import Crawl
 from knowledge_base.sites.lease import Lease, Superseded, is_due
 from knowledge_base.sites.parser import Parser
 from knowledge_base.sites.records import HAS_PROBLEM, Page, Site, described_sites, get_site, with_documents
-from knowledge_base.sites.storing import was_deleted
+from knowledge_base.sites.scope import Scope
+from knowledge_base.sites.storing import remove, was_deleted
 from knowledge_base.tables import documents, versions
 
 MOST_ATTEMPTS = 3
@@ -71,7 +72,7 @@ class Sites:
         return site if site.status == "crawling" else self.request_refresh(site_id)
 
     def change(self, site_id: str, **settings: Unpack[SiteSettings]) -> Site:
-        """The audience and product reach its pages at once. New patterns start a crawl."""
+        """Reaches its pages at once. New patterns start a crawl, too."""
         with self._engine.begin() as connection:
             _lock(connection, site_id)
             before = get_site(connection, site_id)
@@ -84,7 +85,9 @@ class Sites:
                 connection.execute(update(sites).where(sites.c.id == site_id).values(changed))
             after = get_site(connection, site_id)
             _pass_on(connection, before, after)
-            return after
+            if changed.keys() & {"include", "exclude"}:
+                _drop_unwanted(connection, after)
+            return get_site(connection, site_id)
 
     def request_refresh(self, site_id: str, bring_back: bool = False) -> Site:
         """`bring_back` reads the pages that an admin deleted, too."""
@@ -185,6 +188,16 @@ def _pass_on(connection: Connection, before: Site, after: Site) -> None:
         following = documents.c.audience.in_([before.audience, "public"])
         connection.execute(own.where(following).values(audience=after.audience))
     connection.execute(own.where(documents.c.product == before.product).values(product=after.product))
+
+
+def _drop_unwanted(connection: Connection, site: Site) -> None:
+    scope = Scope(
+        connection.scalar(select(sites.c.root).where(sites.c.id == site.id)) or "", site.include, site.exclude
+    )
+    kept = select(*pages.c["id", "url", "document_id"]).where(pages.c.site_id == site.id)
+    for page in connection.execute(kept.where(pages.c.document_id.is_not(None))).all():
+        if not scope.keeps(page.url):
+            remove(connection, page.id, page.document_id)
 
 
 def _documents_of(site_id: str) -> Select[Any]:

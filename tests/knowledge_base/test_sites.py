@@ -137,7 +137,7 @@ def test_a_refresh_embeds_only_what_changed_and_removes_what_is_gone(any_centre)
 def test_it_stays_within_the_site_and_obeys_robots(centre, web):
     web.pages["/robots.txt"] = "\ufeffUser-agent: other\nDisallow: /\n\nUser-agent: deskhand\nDisallow: /help/pay*t$"
     web.pages["/help/hidden"] = article("hidden", head='<meta name="ROBOTS" content="NOINDEX">')
-    web.pages["/help/copy"] = article("returns")
+    web.pages["/help/copy"] = web.pages["/help/returns"] = article("returns").replace("Ask", '<a href="#a">Ask</a>', 1)
     web.pages["/help/de"] = article("hilfe", head='<link rel="alternate" hreflang="en-GB" href="returns">').replace(
         "<html>", '<html lang="de">'
     )
@@ -159,6 +159,7 @@ def test_patterns_choose_the_pages_and_new_ones_apply_at_once(centre, web):
     centre.add(include=["/help/*y$", f"{web.url}/legal"])
     assert centre.paths() == ["/help/delivery", "/help/warranty", "/legal/terms"]
     assert centre.sites.change(centre.id, include=["payment"]).status == "queued"
+    assert centre.paths() == []
     centre.crawl()
     assert centre.paths() == ["/help/payment"]
 
