@@ -48,7 +48,8 @@ def row_block(columns: Sequence[str], cells: Sequence[Text], page: int | None = 
     if not columns and len(cells) > 1:
         label, own = cells[0][0].rstrip(": "), cells[0][1]
         rest = row_block([label, *[""] * (len(cells) - 2)], cells[1:], page)
-        return replace(rest, links=(*(link._replace(end=min(link.end, len(label))) for link in own), *rest.links))
+        kept = [link._replace(end=min(link.end, len(label))) for link in own if link.start < len(label)]
+        return replace(rest, links=(*kept, *rest.links))
     text = ""
     links: list[Link] = []
     for column, (cell, own) in zip(columns or [""], cells, strict=True):

@@ -13,7 +13,7 @@ ITEM = re.compile(r"(\s*)(?:[-*•–]|(\d{1,3})[.)])\s+(.+)")
 RULE = re.compile(r"\s*([-=_*~])\1{2,}\s*")
 HEADING_WORDS = 8
 # What Windows, Excel and Notepad save for Western languages. Given more to choose from, detection reads "£" as "Ł".
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 
 
 def decoded(content: bytes) -> str:

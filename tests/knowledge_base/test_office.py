@@ -71,6 +71,15 @@ def test_a_word_link_keeps_its_words_and_its_address(link):
     assert [(section.text[start:end], url) for start, end, url in section.links] == [("the returns portal", PORTAL)]
 
 
+def test_a_word_link_reaches_the_reply(shop):
+    document = Document()
+    relation = document.part.relate_to(PORTAL, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
+    link = f"<w:hyperlink r:id='{relation}'>{run('the returns portal')}</w:hyperlink>"
+    add(document, run("You can print a return label in "), link, run("."))
+    shop.upload("returns.docx", saved(document))
+    assert f"[the returns portal]({PORTAL})" in shop.ask("Where can I print a return label?")["text"]
+
+
 def test_word_says_only_what_would_be_printed_with_changes_accepted():
     document = Document()
     document.sections[0].footer.paragraphs[0].text = "Confidential"

@@ -109,6 +109,10 @@ def test_what_windows_saves_is_read(encoding):
     assert sentences("The café’s fee is £5.".encode(encoding)) == ["The café’s fee is £5."]
 
 
+def test_a_blank_file_has_no_text():
+    assert sections(" \n\n") == []
+
+
 def test_binary_data_is_named_not_misread():
     with pytest.raises(UnreadableDocument, match="binary"):
         sections(bytes(range(256)))

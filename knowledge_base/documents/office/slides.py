@@ -59,7 +59,7 @@ def _role(shape: Any) -> str | None:
 
 def _in_order(shapes: list[Any], slide: Any) -> list[Block]:
     """By rows or by columns, whichever is nearer to the order in which the author added the shapes."""
-    boxes = []
+    boxes: list[_Box] = []
     for shape in shapes:
         if blocks := _shape(shape, slide):
             left, top = shape.left or 0, shape.top or 0

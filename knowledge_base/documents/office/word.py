@@ -77,7 +77,7 @@ class _Reader:
         self._part = document.part
         self._styles = Styles(document.styles.element)
         self._numbering = Numbering(self._related(RELATIONSHIP_TYPE.NUMBERING)[1])
-        self._notes = {}
+        self._notes: dict[tuple[str, str], tuple[Any, Any]] = {}
         for kind, relation in (("footnote", RELATIONSHIP_TYPE.FOOTNOTES), ("endnote", RELATIONSHIP_TYPE.ENDNOTES)):
             part, root = self._related(relation)
             self._notes |= {(kind, note.get(f"{W}id")): (part, note) for note in (root if part else ())}

@@ -14,7 +14,7 @@ Look = dict[str, str]
 
 def look_of(*groups: Any) -> Look:
     """Reads `pPr`, `rPr` and the like. A group may be None."""
-    look = {}
+    look: Look = {}
     for group in (group for group in groups if group is not None):
         for setting in group.iterchildren(f"{W}*"):
             name = setting.tag.removeprefix(W)
@@ -57,9 +57,9 @@ class Styles:
 class Numbering:
     def __init__(self, root: Any) -> None:
         self._levels: dict[tuple[str, int], Look] = {}
-        self._definition_of: dict[str, str] = {}
+        self._definition_of: dict[str, str | None] = {}
         self._restarts: dict[tuple[str, int], int] = {}
-        self._counts: dict[str, dict[int, int]] = defaultdict(dict)
+        self._counts: dict[str | None, dict[int, int]] = defaultdict(dict)
         if root is not None:
             self._read(root)
 
