@@ -110,7 +110,9 @@ def _words(lines: list[_Line], number: int) -> list[Word]:
     words: list[Word] = []
     usual_ink = median(line.ink for line in lines for _ in line.text) if lines else 0
     for at, line in enumerate(lines):
-        baseline, bold = line.middle + line.size / 3, line.ink > 1.3 * usual_ink
+        baseline = line.middle + line.size / 3
+        # Capitals take more ink too, so a line too long for a heading does not count.
+        bold = line.ink > 1.3 * usual_ink and len(line.text) < 50
         text, start = line.text, line.left
         if bullet := TIGHT_BULLET.match(text):
             words.append(Word("•", start, start + line.size / 3, baseline, line.size, bold, number, len(words)))
