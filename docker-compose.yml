@@ -14,6 +14,7 @@ services:
       DESKHAND_DATABASE_URL: postgresql://deskhand@postgres/deskhand
       PGPASSWORD: ${POSTGRES_PASSWORD:?Put a POSTGRES_PASSWORD in .env}
       DESKHAND_REDIS_URL: redis://redis
+      DESKHAND_ACTION_URL: ${DESKHAND_ACTION_URL:-http://actions:5055/webhook}
       # Only the proxy and this machine can reach the port, so the address that they forward is believed.
       FORWARDED_ALLOW_IPS: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
     volumes:
@@ -23,6 +24,19 @@ services:
         condition: service_healthy
       redis:
         condition: service_healthy
+
+  # The sample shop's rasa-sdk actions, until ACTIONS_FOLDER in .env names a folder with your own actions.py.
+  actions:
+    build: .
+    init: true
+    restart: unless-stopped
+    working_dir: /srv
+    command: [python, -m, rasa_sdk, --actions, actions.actions]
+    volumes:
+      - ${ACTIONS_FOLDER:-./bot/demo}:/srv/actions:ro
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:5055/health')"]
+      interval: 10s
 
   postgres:
     image: postgres:17-alpine

@@ -12,6 +12,8 @@
   turns:
     - customer: Has my order TW-10043 shipped yet? My email is ben@example.com
       bot: is being built
+    - customer: and TW-10044?
+      bot: was delivered 75 days ago
 
 - name: Someone else's e-mail shows nothing
   turns:
@@ -55,7 +57,7 @@
     - customer: TW-10042, ada@example.com
       bot: Why are you returning it?
     - customer: the frame is much too large for me
-      bot: Which day
+      bot: [take that as “Wrong size”, Which day]
     - customer: Sunday
       bot: Monday to Friday only
     - customer: can you do next Tuesday?
@@ -74,6 +76,13 @@
       bot: Collection is free
     - customer: no thanks
       bot: I haven't changed anything
+
+- name: Second thoughts cancel a return, and are not taken for its reason
+  turns:
+    - customer: I want to return my bike
+    - customer: TW-10042 ada@example.com
+    - customer: actually I don't want to return it any more
+      bot: I've stopped that
 
 - name: Another flow in the middle, and back
   turns:
@@ -95,6 +104,8 @@
   turns:
     - customer: my bike won't switch on at all
       bot: until it clicks
+    - customer: ok
+      bot: Does the bike switch on now?
     - customer: still nothing
       bot: unused for a month
     - customer: yes, since October

@@ -15,6 +15,7 @@ SUGGESTIONS = (
     "Can I ride in the rain?",
     "How long is the battery warranty?",
 )
+TASKS = ("Where is my order?", "I want to return my bike", "My bike won’t switch on")
 TITLES = {
     "bikes.md": "Our bikes",
     "owners-manual.pdf": "Owner’s manual",
@@ -26,7 +27,7 @@ TITLES = {
 }
 MARKDOWN = MarkdownIt("commonmark", {"html": False})
 templates = Jinja2Templates(Path(__file__).parent / "templates")
-templates.env.globals.update(suggestions=SUGGESTIONS, documents=TITLES)
+templates.env.globals.update(suggestions=SUGGESTIONS, tasks=TASKS, documents=TITLES)
 router = APIRouter(include_in_schema=False)
 
 

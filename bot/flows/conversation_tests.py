@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from markdown_it.common.utils import unescapeAll
-from pydantic import BeforeValidator, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from bot.decision import Caller
 from bot.flows.route import REHEARSAL
@@ -13,14 +13,15 @@ from bot.reply import Reply, ReplyKind
 from bot.routing import Router
 from dialogues.flows.errors import BadYaml
 from dialogues.flows.format import Words
-from dialogues.flows.located import Items, Strict, checked, load
+from dialogues.flows.located import STRICT, Items, checked, load
 from dialogues.history import KEPT_UTTERANCES
 from dialogues.utterance import Utterance
 
 Phrases = Annotated[list[Words], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
 
 
-class Exchange(Strict):
+class Exchange(BaseModel):
+    model_config = STRICT
     customer: Words
     bot: Phrases = []
     never: Phrases = []
@@ -38,7 +39,8 @@ class Exchange(Strict):
         ]
 
 
-class Script(Strict):
+class Script(BaseModel):
+    model_config = STRICT
     name: Words
     verified: dict[str, str] = {}
     turns: list[Exchange] = Field(min_length=1)

@@ -16,7 +16,8 @@
 - my discount code didn't work on my order
 - I can't check out
 - my order arrived today, thank you
-- I want to return something
+- I want to return my order
+- I sent it back last week and have had no refund
 - I'd like to exchange it for another size
 - where is my refund
 - has my payment gone through

@@ -27,6 +27,7 @@ from dialogues.flows.calls import Calls
 from dialogues.flows.connections import Connections
 from dialogues.flows.domain import read_payload
 from dialogues.flows.errors import StepFailed
+from dialogues.flows.filling import follow_up
 from dialogues.flows.format import Flow
 from dialogues.flows.ledger import CALL_SECONDS
 from dialogues.flows.message import Message
@@ -124,6 +125,8 @@ class FlowRoute:
         starter = self._starter.of(live)
         if named := read_payload(state.payloads.get(heard.text, ""))[0]:
             return Guess(starter.flow_of_intent(named), ranking=((named, 1),))
+        if again := follow_up(state, heard.question, live.flows):
+            return Guess(again)
         guess = starter.guess(heard.question, heard.vector, self._embedder.embed)
         return Guess(ranking=guess.ranking) if intent.intent == "person" else guess
 
@@ -144,6 +147,7 @@ class FlowRoute:
             seq=caller.seq,
             built_in=intent.intent,
             starts=guess.starts,
+            nears=guess.offers,
             ranking=guess.ranking or [(intent.intent, intent.confidence)],
             entities=entities,
             identity=caller.identity,

@@ -13,8 +13,8 @@ from dialogues.flows.choices import words_of
 from dialogues.flows.store import Embed, Version
 
 NONE, FLOW, INTENT = "", "flow:", "intent:"
-# A flow starts at this score, and is offered as a button at the lower one. See docs/flows.md.
-START_SCORE, OFFER_SCORE, NEAR_SCORE = 0.5, 0.3, 0.15
+# From the top: an impersonal question starts a flow; a request does; it is offered as a button; clauses are tried.
+SURE_SCORE, START_SCORE, OFFER_SCORE, NEAR_SCORE = 0.7, 0.45, 0.3, 0.15
 LEAST_LIKENESS, LEAST_GENERAL_LIKENESS = 0.55, 0.75
 # A built-in example this near to one of the shop's own means the same, and gives way.
 SAME_MEANING = 0.8
@@ -86,12 +86,14 @@ class Starter:
         flow = self._flow_of.get(leader)
         if flow is None or scores[leader] < OFFER_SCORE:
             return Guess(ranking=ranking, is_near=flow is not None and scores[leader] >= NEAR_SCORE)
-        is_sure = ruled or (leader == best[0] and scores[leader] >= START_SCORE and self._is_near(flow, text, vector))
+        is_sure = ruled or (leader == best[0] and self._is_asked_for(flow, scores[leader], text, vector))
         return Guess(flow if is_sure else None, flow, ranking, True)
 
-    def _is_near(self, flow: str, text: str, vector: np.ndarray) -> bool:
-        """ "How do I return a bike?" is about returns, but only a flow with such a question among its examples takes it."""
-        is_general = cues.is_general(text)
+    def _is_asked_for(self, flow: str, score: float, text: str, vector: np.ndarray) -> bool:
+        """A question such as "how do I return a bike?" starts only a flow that has one like it as an example."""
+        is_general = cues.is_about_procedure(text) or (cues.is_general(text) and score < SURE_SCORE)
         own = self._vectors[(self._owners == flow) & (self._is_general | (not is_general))]
-        least = LEAST_GENERAL_LIKENESS if is_general else LEAST_LIKENESS
-        return bool(np.einsum("ed,d->e", own, vector).max(initial=0) >= least)
+        is_near = np.einsum("ed,d->e", own, vector).max(initial=0) >= (
+            LEAST_GENERAL_LIKENESS if is_general else LEAST_LIKENESS
+        )
+        return bool(is_near and score >= START_SCORE and not cues.REFUSAL.search(text))

@@ -38,6 +38,8 @@ class FlowWriter:
         }
         steps = [{"set": triggered}, *steps] if triggered else steps
         for name in (*triggered, *sorted(roots_in(json.dumps([steps, self._slots])))):
+            if name not in self._slots and name not in self.domain.slots:
+                self.project.note(tree.item, f"'{{{name}}}' is not a slot, so it will be blank.")
             self._slots.setdefault(name, {})
         flow = {"title": spoken(self.intent).capitalize()[:80], "intents": [self.intent]}
         written = {**flow, **({"slots": self._slots} if self._slots else {}), "steps": steps}

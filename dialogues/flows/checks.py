@@ -54,7 +54,7 @@ def _check_loops(steps: list[Step]) -> None:
     for breaks in breakers:
         graph = {at: step.exits.values() for at, step in enumerate(steps) if not (step.always_waits or breaks(step))}
         try:
-            TopologicalSorter[int | None](graph).prepare()  # type: ignore[arg-type]
+            TopologicalSorter[int | None](graph).prepare()
         except CycleError as error:
             lines = sorted({steps[at].line for at in error.args[1]})
             advice = "Put a 'choose' in it, or 'clear' a slot and ask for it again."

@@ -45,7 +45,7 @@ def chosen(choices: Sequence[Choice], message: Message) -> Choice | None:
     polar = {words_of(choice.label).partition(" ")[0]: choice for choice in choices}
     answer = "no" if cues.NO.match(text) else "yes" if cues.YES.match(text) else None
     if {"yes", "no"} <= polar.keys():
-        if answer == "yes" and cues.NEGATION.search(text):
+        if answer == "yes" and (cues.NEGATION.search(text) or cues.HEDGE.search(text)):
             return None  # "OK, it still won't start."
         return (
             polar.get(answer or "")
@@ -54,6 +54,13 @@ def chosen(choices: Sequence[Choice], message: Message) -> Choice | None:
             or _near(choices, message)
         )
     return mentioned(choices, text) or _near(choices, message)
+
+
+def is_guess(choices: Sequence[Choice], text: str) -> bool:
+    """Whether a choice could have been taken from this text only by its meaning."""
+    words = words_of(text)
+    is_plain = cues.YES.match(text) or cues.NO.match(text) or POSITION.fullmatch(alpha2digit(words, "en", threshold=0))
+    return not (is_plain or mentioned(choices, text) or any(text == choice.label for choice in choices))
 
 
 def _near(choices: Sequence[Choice], message: Message) -> Choice | None:

@@ -7,7 +7,10 @@ def _cue(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern.replace("'", "['’]?"), re.IGNORECASE)
 
 
-_LEAD_IN = r"(?:(?:hi|hello|hey|ok|okay|thanks|quick question|wait|hang on|hold on|actually|btw|by the way|also|sorry|but|and|so|oh|first|before that)\W+){0,4}"
+_LEAD_IN = (
+    r"(?:(?:hi|hello|hey|ok|okay|thanks|quick question|wait|hang on|hold on|actually|btw|by the way|also|sorry|but"
+    r"|and|so|oh|first|before that)\W+){0,4}"
+)
 _AUXILIARY = r"(?:do|does|did|can|could|is|are|was|will|would|should|must|may|have|has|am)"
 _SUBJECT = r"(?:you|i|we|it|there|the|this|that|these|my|our|your|they|an?)"
 _QUESTION = _cue(
@@ -18,12 +21,17 @@ _PROPOSAL = _cue(
     rf"{_LEAD_IN}(?:(?:how|what) about|c(?:an|ould) (?:you|we) (?:do|come|make|collect|use|try|change|say)"
     r"|c(?:an|ould) i change|.*\b(?:work|ok|okay|possible|alright)\?$)"
 )
-_OWN = _cue(r"\b(?:my|our|mine|i (?:ordered|bought))\b")
+_OWN = _cue(r"\b(?:my|our|mine|i (?:ordered|bought)|order #?[\w-]*\d{3,})\b")
 _PROCEDURE = _cue(
-    r"\b(?:how (?:do|does|can|could|would|should|to)|(?:where|when) (?:do|can|should)|(?:can|could|do|may|must|should"
-    r"|will|would|am) (?:i|we)|is (?:it possible|there)|what (?:if|happens)|do you|if|policy)\b"
+    r"\b(?:how (?:do|does|can|could|would|should|to)|where (?:do|can|should)|(?<!when )(?:can|could|do|may|must|should"
+    r"|will|would|am) (?:i|we)|is (?:it possible|there)|what (?:if|happens)|do you|(?<!me )(?<!check )if|policy)\b"
 )
 REQUEST = _cue(rf"{_LEAD_IN}(?:i(?:'d| would)? (?:also )?(?:want|need|like|have) to|please|let me|help me)\b")
+REFUSAL = _cue(r"\b(?:don't|do not|no longer) (?:want|need|wish) to\b")
+FOLLOW_UP = _cue(r"(?:\W|\b(?:and|also|what|how|about|where|is|s|check|my|order|number|please)\b)*$")
+HEDGE = _cue(r"\b(?:but|wait|if|unless|hold on|hang on)\b")
+# "OK" accepts an offer. After an instruction it means only "I'll try that".
+OKAY, OFFER = _cue(r"ok(?:ay)?\W*$"), _cue(r"\b(?:shall|should|may|can) (?:i|we)\b|\b(?:would|do) you (?:like|want)\b")
 CANCEL = _cue(
     rf"{_LEAD_IN}(?:no\W+)?(?:please |just )?(?:cancel|stop|quit|exit|abort|never ?mind|forget (?:about )?(?:it|that))"
     r"(?: (?:it|this|that|please|then|thanks))*\W*$"
@@ -38,7 +46,9 @@ CORRECTION = _cue(
 PERSON = _cue(r"\b(?:human|person|agent|advis[eo]r|operator|representative|manager|staff|some(?:one|body)|service)\b")
 PAYLOAD = _cue(r"/[\w/-]+(?:@[\d.]+)?\s*(?:\{.*)?$")
 NEGATION = _cue(r"\b(?:not|no|never|nothing|none|neither|cannot|(?:do|does|did|is|was|are|has|have|wo|ca|would)n't)\b")
-UNSURE = _cue(r"\b(?:not sure|unsure|no idea|(?:don't|do not|can't) (?:know|tell|remember)|dunno|maybe|perhaps)\b")
+UNSURE = _cue(
+    r"\b(?:not sure|unsure|no idea|(?:don't|do not|can't) (?:know|tell|remember|find|have)|dunno|maybe|perhaps)\b"
+)
 PAST = _cue(r"\b(?:got|bought|was|were|came|broke|since|last|ago|[a-z]{2,}[^e\W]ed)\b")
 _YES = r"(?:y|yes|yeah|yep|yup|sure|ok|okay|correct|confirm(?:ed)?|go ahead|do it|please do|of course|absolutely)"
 _ECHO = r"(?:it|that|i|they) (?:did|does|do|is|am|are|has|have)"
@@ -49,13 +59,18 @@ PLAIN_YES = _cue(rf"(?:(?:{_YES}|please|thanks|thank you|that's (?:right|fine|co
 
 
 def is_question(text: str) -> bool:
-    """ "Tuesday?" and "can you do Tuesday?" are answers."""
+    """Proposals, such as "Tuesday?" and "can you do Tuesday?", are answers."""
     return not _PROPOSAL.match(text) and _asks(text)
 
 
 def is_general(text: str) -> bool:
     """Whether it asks how things are or are done, rather than asking for something or about the customer's own."""
-    return _asks(text) and bool(_PROCEDURE.search(text) or not _OWN.search(text))
+    return is_about_procedure(text) or (_asks(text) and not _OWN.search(text))
+
+
+def is_about_procedure(text: str) -> bool:
+    """As in "how do I", "can I" and "what if"."""
+    return _asks(text) and bool(_PROCEDURE.search(text))
 
 
 def _asks(text: str) -> bool:

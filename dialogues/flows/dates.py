@@ -10,12 +10,13 @@ _MONTH = (
 )
 _DAY, _SPAN = r"\d{1,2}(?:st|nd|rd|th)?", r"(?:\d{1,3}|an?) (?:day|week|month|year)s?"
 DATE = re.compile(
-    rf"\b(?:(?:{_WEEKDAY},? )?(?:the )?(?:(?P<named>(?:{_DAY} (?:of )?{_MONTH}|{_MONTH} (?:the )?{_DAY})(?:,? \d{{4}})?)"
+    rf"\b(?:(?:{_WEEKDAY},? )?(?:the )?(?:"
+    rf"(?P<named>(?:{_DAY} (?:of )?{_MONTH}|{_MONTH} (?:the )?{_DAY})(?:,? \d{{4}})?)"
     r"|(?P<numeric>\d{4}-\d\d-\d\d|\d\d?[/.-]\d\d?[/.-](?:\d{4}|\d\d)|\d\d?/\d\d?)"
     r"|(?P<ordinal>\d\d?)(?:st|nd|rd|th)(?! (?:one|time|order)))"
     rf"|(?P<before>next week,? (?:on )?)?(?P<weekday>(?:(?:next|last|this) )?{_WEEKDAY})(?P<after> next week)?"
     rf"|(?:in {_SPAN}|{_SPAN} ago|(?:day after )?tomorrow|(?:day before )?yesterday|today"
-    r"|(?:next|last|this) (?:week|month|year)))\b",
+    r"|(?P<period>(?:next|last|this) (?:week|month|year))))\b",
     re.IGNORECASE,
 )
 
@@ -23,7 +24,7 @@ DATE = re.compile(
 def find_date(text: str, when: str, today: date) -> tuple[date, str] | None:
     """The day and its words. None for two days, or for 01/02, which reads differently in different countries."""
     matches = [match for match in DATE.finditer(text) if not text[: match.start()].lower().endswith("not ")]
-    if len(matches) != 1:
+    if len(matches) != 1 or (matches[0]["period"] and when != "any"):
         return None
     match = matches[0]
     if match["ordinal"]:

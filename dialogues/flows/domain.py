@@ -47,7 +47,7 @@ class Domain(BaseModel):
             for pattern in patterns:
                 with suppress(TimeoutError):
                     matches = regex.finditer(pattern, text, regex.IGNORECASE, timeout=0.1)
-                    found += [(entity, match[0], *match.span()) for match in matches if match[0]]
+                    found += [(entity, match[0], match.start(), match.end()) for match in matches if match[0]]
         unique = sorted(dict.fromkeys(found), key=lambda each: each[2])
         return [dict(zip(("entity", "value", "start", "end"), each, strict=True)) for each in unique]
 

@@ -1,12 +1,15 @@
 """Which slots a message fills or corrects, beyond the one that was asked for."""
 
+from collections.abc import Mapping
+from datetime import date
 from typing import Any
 
 from dialogues.flows import cues, values
 from dialogues.flows.choices import words_of
 from dialogues.flows.format import Flow, Slot
 from dialogues.flows.message import Message
-from dialogues.flows.state import Frame
+from dialogues.flows.state import Frame, State
+from dialogues.flows.store import Version
 
 UNMISTAKABLE = ("email", "pattern", "phone")
 # Any words may answer these, so they come last, and not at all in a correction.
@@ -47,20 +50,29 @@ def gather(flow: Flow, frame: Frame, asked: Slot | None, message: Message) -> di
         take(frame.asking, asked, True)
     in_prose = asked is not None and asked.type == "text"
     for name, slot in sorted(flow.slots.items(), key=lambda each: (each[0] not in named, RANK[each[1].type])):
-        if not _is_open(name, slot, frame) or (asked and name == frame.asking):
+        is_clear, is_unmistakable = name in named or _is_alone(flow, slot), slot.type in UNMISTAKABLE
+        if not (is_clear and _is_open(name, slot, frame)) or (asked and name == frame.asking):
             continue
-        is_clear = name in named or _is_alone(flow, slot)
-        if not _has(frame, name):
-            if is_clear and not slot.always_ask and (slot.type in UNMISTAKABLE or not in_prose):
-                take(name, slot, False)
-        elif is_correction and is_clear and (name in named or not (in_prose or found)):
+        is_volunteered = not _has(frame, name) and not slot.always_ask and (is_unmistakable or not in_prose)
+        if _has(frame, name) and is_correction and (name in named or not (in_prose or found)):
             take(name, slot, slot.type != "text" and (name in named or slot.type not in OPEN_ENDED))
-        elif is_clear and slot.type in UNMISTAKABLE and not in_prose:
+        elif is_volunteered or (_has(frame, name) and is_unmistakable and not in_prose):
             take(name, slot, False)
     found = {name: value for name, value in found.items() if value != frame.slots.get(name)}
     if asked and frame.asking and not any(_has(frame, name) for name in found):
         take(frame.asking, asked, True)
     return found
+
+
+def follow_up(state: State, text: str, live: Mapping[str, Version]) -> str | None:
+    """After one order has been looked up, "and 1002?" asks for the same again."""
+    for name, (flow_name, kind, _) in state.given.items() if not state.stack else ():
+        flow = live[flow_name].flow if flow_name in live else None
+        if kind == "pattern" and flow and name in flow.slots and not any(step.is_change for step in flow.steps):
+            found = values.find(flow.slots[name], text, Message(text, date.min), is_expected=False)
+            if found and cues.FOLLOW_UP.match(text.replace(found.words, " ")):
+                return flow_name
+    return None
 
 
 def _has(frame: Frame, name: str) -> bool:

@@ -5,16 +5,17 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, Self
 
 import regex
-from pydantic import AliasChoices, Field, StringConstraints, field_validator, model_validator
+from pydantic import AliasChoices, BaseModel, Field, StringConstraints, field_validator, model_validator
 
-from dialogues.flows.located import Strict, typed
+from dialogues.flows.located import STRICT, typed
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4_000)]
 Name = Annotated[str, StringConstraints(pattern=r"^[\w/-]{1,100}$")]
 SlotType = Literal["text", "number", "amount", "date", "email", "phone", "pattern", "choice", "yes_no", "product"]
 
 
-class Choice(Strict):
+class Choice(BaseModel):
+    model_config = STRICT
     label: Words
     value: Any = None
     like: list[Words] = []
@@ -33,7 +34,8 @@ class Choice(Strict):
 YES_NO = [Choice(label="Yes", value=True), Choice(label="No", value=False)]
 
 
-class Slot(Strict):
+class Slot(BaseModel):
+    model_config = STRICT
     type: SlotType = "text"
     ask: Words | None = None
     ask_with: Name | None = None
@@ -77,9 +79,10 @@ class Slot(Strict):
         return bool(self.ask or self.ask_with)
 
 
-class Written(Strict):
+class Written(BaseModel):
     """The top of a flow's file."""
 
+    model_config = STRICT
     title: Words = Field(max_length=80)
     examples: list[Words] = Field([], max_length=100)
     not_examples: list[Words] = Field([], max_length=100)
@@ -94,9 +97,10 @@ class Written(Strict):
         return {name: slot if typed(slot) else {} for name, slot in given.items()} if isinstance(given, dict) else given
 
 
-class Options(Strict):
+class Options(BaseModel):
     """What a step may have beside its kind."""
 
+    model_config = STRICT
     validator: Name | None = Field(None, validation_alias=AliasChoices("validate"))
     confirm: Words | None = None
     connection: Name | None = None

@@ -28,9 +28,7 @@ class Fields(dict[Any, Any]):
     line = 1
 
 
-class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+STRICT = ConfigDict(extra="forbid")
 
 Model = TypeVar("Model", bound=BaseModel)
 

@@ -1,14 +1,14 @@
 """What a message means to an open flow: an answer, a correction, a way out, or something else altogether."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from dialogues.flows import cues, templates, values
-from dialogues.flows.choices import chosen, words_of
+from dialogues.flows.choices import chosen, is_guess, words_of
 from dialogues.flows.filling import UNMISTAKABLE, gather, named_in
-from dialogues.flows.format import Slot
-from dialogues.flows.runner import Runner
+from dialogues.flows.format import Choice, Slot
+from dialogues.flows.runner import MOST_TRIES, Runner
 from dialogues.flows.state import Frame
 
 DEEPEST_STACK = 4
@@ -58,6 +58,8 @@ class Turn(Runner):
         if is_aside or is_chat or (len(text.split()) > 3 and not cues.UNSURE.search(text) and has_answer()):
             return False
         self.attempt = frame.step, frame.asking
+        if cues.UNSURE.search(text):  # Asking again will not make them know.
+            frame.tries = MOST_TRIES
         self.advance()
         return True
 
@@ -73,7 +75,9 @@ class Turn(Runner):
         session, message, frame = self.session, self.session.message, self.session.frame
         steps, slot = session.flow.steps, self._asked()
         takes_words = slot is None or slot.type in ("text", "choice")  # "I changed my mind" can be a reason.
-        if cues.CANCEL.match(message.text) or (message.built_in == "cancel" and not (takes_words or self._gathered())):
+        sounds_like_it = message.built_in == "cancel" and not (takes_words or self._gathered())
+        refuses_it = message.nears == frame.flow and cues.REFUSAL.search(message.text)
+        if cues.CANCEL.match(message.text) or sounds_like_it or refuses_it:
             session.said.append(CANCELLED)
             self.leave()
         elif cues.GO_BACK.match(message.text):
@@ -99,6 +103,12 @@ class Turn(Runner):
 
     def _answer(self) -> bool:
         session, message, frame = self.session, self.session.message, self.session.frame
+        if (
+            cues.OKAY.match(message.text)
+            and frame.buttons
+            and not (self._is_confirming() or cues.OFFER.search(frame.question))
+        ):
+            return False
         step, found = session.flow.steps[frame.step or 0], self._gathered()
         named = [name for name in named_in(session.flow, message.text) if frame.slots.get(name) is not None]
         is_short_correction = cues.CORRECTION.search(message.text) and len(message.text.split()) < 10
@@ -117,9 +127,19 @@ class Turn(Runner):
         if not (found or self.picked):
             return False
         self.attempt = (frame.step, frame.asking) if frame.asking in found else None
+        self._own_up_to_a_guess(step.choices or session.slot(frame.asking or "").choices, found)
         self._note_entities()
         self._accept(found)
         return True
+
+    def _is_confirming(self) -> bool:
+        return self.session.flow.steps[self.session.frame.step or 0].is_change
+
+    def _own_up_to_a_guess(self, choices: Sequence[Choice], found: Mapping[str, Any]) -> None:
+        value = self.picked or found.get(self.session.frame.asking or "")
+        label = next((choice.label for choice in choices if choice.value == value), None)
+        if label and is_guess(choices, self.session.message.text):
+            self.session.say("I'll take that as “{label}”.", label=label)
 
     def _accept(self, found: Mapping[str, Any], is_opening: bool = False) -> None:
         session = self.session
@@ -136,10 +156,8 @@ class Turn(Runner):
         session, message = self.session, self.session.message
         for name, slot in session.flow.slots.items():
             if slot.type == "email" and slot.is_asked and not slot.always_ask:
-                told = (
-                    values.find(slot, text, replace(message, entities=()), False) for text in earlier if "@" in text
-                )
-                self.fill({name: each.value for each in told if each})
+                told = values.find(slot, " ".join(earlier), message, False)
+                self.fill({name: told.value} if told else {})
         self.carry_over()
         for name, slot in session.flow.slots.items():
             if vouched := message.identity.get(slot.from_customer or ""):

@@ -14,6 +14,8 @@ from dialogues.flows.state import Visit
 MOST_STEPS, LONGEST_TRAIL, MOST_TRIES = 1_000, 100, 2
 NOT_CHOSEN = "Sorry, I didn't catch that. Please pick one of the answers."
 OFFER = "If it's easier, I can pass you to a person."
+# Beside other buttons, a "yes" would be ambiguous.
+OFFER_BUTTON = "You can also ask for a person."
 NOT_CONFIRMED = "All right, I haven't changed anything."
 NOT_FOUND = "I couldn't find that in our documents."
 BACK = "Now, back to where we were."
@@ -179,13 +181,13 @@ class Runner:
         self._wait("\n\n".join(session.said[before:]), labels)
 
     def _pick(self, question: str, choices: Sequence[Choice]) -> str:
-        if self.picked is not None:
-            picked, self.picked = self.picked, None
-            return picked
-        self._begin_question(None, NOT_CHOSEN)
-        self.session.say(question)
-        self.session.buttons.clear()
-        self._wait(self.session.said[-1], [choice.label for choice in choices])
+        picked, self.picked = self.picked, None
+        if picked is None:
+            self._begin_question(None, NOT_CHOSEN)
+            self.session.say(question)
+            self.session.buttons.clear()
+            self._wait(self.session.said[-1], [choice.label for choice in choices])
+        return picked
 
     def _begin_question(self, name: str | None, hint: str) -> bool:
         session, frame = self.session, self.session.frame
@@ -200,6 +202,6 @@ class Runner:
         frame.question = question
         frame.buttons = session.buttons = session.buttons or dict.fromkeys(labels, "")
         if frame.tries >= MOST_TRIES:
-            session.said.append(OFFER)
+            session.said.append(OFFER_BUTTON if frame.buttons else OFFER)
             session.state.offered_person = True
         raise Stop

@@ -58,7 +58,7 @@ class Session:
 
     def slot(self, name: str) -> Slot:
         """A validator may ask for one that the flow does not list."""
-        return self.flow.slots.get(name) or Slot(ask_with=f"utter_ask_{name}", entity=name)
+        return self.flow.slots.get(name) or Slot.model_construct(ask_with=f"utter_ask_{name}", entity=name)
 
     def put(self, name: str, value: Any) -> None:
         slot = self.flow.slots.get(name)
@@ -66,6 +66,7 @@ class Session:
         (self.frame.slots if is_own or name in self.frame.slots else self.state.kept)[name] = value
         if value is None:
             self.state.given.pop(name, None)
+            self.frame.locked = [each for each in self.frame.locked if each != name]
 
     def worded(self, template: str, /, **extras: Any) -> str:
         shown = {name: values.shown(self.flow.slots.get(name), value) for name, value in self.values.items()}
@@ -86,6 +87,6 @@ def details(state: State, flow_of: Callable[[str], Flow]) -> str:
             if slot.is_asked and frame.slots.get(name) is not None
         ]
         chosen = [(flow.steps[visit.step], visit.outcome) for visit in frame.trail]
-        told += [f"{step.text[-60:]} {outcome}" for step, outcome in chosen if step.kind == "choose"]
+        told += [f"{step.text.rpartition('. ')[2]} {outcome}" for step, outcome in chosen if step.kind == "choose"]
         summaries.append(f"{flow.title} ({'; '.join(told)})" if told else flow.title)
     return ", ".join(summaries)

@@ -15,6 +15,12 @@ def test_every_service_restarts_keeps_its_data_and_is_checked():
         assert "healthcheck" in service or (name == "app" and "HEALTHCHECK" in (ROOT / "Dockerfile").read_text())
 
 
+def test_the_action_server_is_where_the_app_looks_and_has_the_sample_actions():
+    assert "http://actions:5055/webhook" in SERVICES["app"]["environment"]["DESKHAND_ACTION_URL"]
+    assert SERVICES["actions"]["volumes"] == ["${ACTIONS_FOLDER:-./bot/demo}:/srv/actions:ro"]
+    assert (ROOT / "bot/demo/actions.py").is_file()
+
+
 def test_only_the_https_proxy_is_open_to_the_network():
     ports = [(name, port) for name, service in SERVICES.items() for port in service.get("ports", [])]
     assert {name for name, port in ports if not port.startswith("127.0.0.1:")} == {"https"}

@@ -6,6 +6,7 @@ examples:
   - track my order
   - I want to track my delivery
   - order status
+  - is my bike on its way
   - what's the status of my order
   - can you check on my order
   - any update on my order

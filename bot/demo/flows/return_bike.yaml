@@ -29,9 +29,9 @@ slots:
     type: choice
     ask: Why are you returning it?
     choices:
-      Faulty: [it is broken, it doesn't work, it arrived damaged]
+      Faulty: [it is broken, it doesn't work, it arrived damaged, it makes a strange noise]
       Wrong size: [too big, too small, it doesn't fit me]
-      Changed my mind: [I don't like it, I no longer need it, too expensive]
+      Changed my mind: [I don't like it, I no longer need it, too expensive, there is nothing wrong with it]
   day:
     type: date
     called: collection day

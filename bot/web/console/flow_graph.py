@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from dialogues.flows.format import Flow, Options, Step
 
 BOX_WIDTH, BOX_HEIGHT, GAP, INDENT, LANE, MARGIN = 250, 42, 24, 30, 12, 6
-LETTERS = 38
+LETTERS = 35
 HEADINGS = {"look_up": "look up", "hand_off": "hand off", "goto": "go to", "http": "HTTP"}
 
 
