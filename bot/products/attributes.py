@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from bot.models.runtime import Models
+from bot.products.wording import Item
 from knowledge_base.catalogue.units import split_heading
 from knowledge_base.catalogue.words import SMALL_WORDS, alike, stem, words
 
@@ -94,8 +95,13 @@ class Attributes:
         best = int(likeness.argmax())
         return (headings[best], float(likeness[best])) if best < len(headings) else ("", 0)
 
-    def likeness(self, sentence: str, asked: Sequence[str], heading: str, value: str) -> float:
-        """How surely that value answers the question; 0 if it does not."""
+    def by_meaning(self, sentence: str, asked: Sequence[str], headings: Sequence[str], item: Item) -> tuple[str, float]:
+        """The nearest of all the catalogue's columns, and how surely the item's value for it answers: 0 if not."""
+        heading = self.nearest(sentence, headings)[0]
+        values = item.values(heading)
+        return heading, self._likeness(sentence, asked, heading, values[0]) if values else 0
+
+    def _likeness(self, sentence: str, asked: Sequence[str], heading: str, value: str) -> float:
         fact = f"{split_heading(heading)[0]}: {value[:200]}"
         likeness = float((self._asking(heading) + self._vector(fact)) @ self._vector(sentence)) / 2
         shared = covered(asked, heading)

@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from bot.markup import escaped
-from bot.products import facts
-from bot.products import questions as asks
+from bot.products import cues, facts
 from bot.products.attributes import Attributes
 from bot.products.browsing import PRICE, column_for, sizes_of
 from bot.products.context import Reading
@@ -16,13 +15,14 @@ from bot.products.questions import Degree
 from bot.products.stockroom import Stockroom
 from bot.products.wording import MOST_OFFERS, MOST_PRICES, Item, answer, label_of, listed, which_one
 from bot.reply import Reply
+from knowledge_base.catalogue.units import attribute_key
 
 MOST_DIFFERENCES = 5
 
 
 def compare(room: Stockroom, attributes: Attributes, reading: Reading) -> Reply | None:
     request, sides = reading.request, [reading.products, *reading.others][:MOST_PRICES]
-    if len(sides) < 2 or request.says(asks.POLICY) or request.says(asks.FITS):
+    if len(sides) < 2 or request.says(cues.FITS):
         return None
     ids = list(dict.fromkeys(side[0] for side in sides))
     items = room.items(ids, reading)
@@ -47,19 +47,18 @@ def _compared(
         column = column_for(room.index, attributes, degree, request, asked)
         return _ranked(room, ids, items, degree, column[0]) if column and not column[1] else None
     if asked:
-        headings = attributes.by_words(asked, room.index.headings)
+        headings = attributes.by_words(asked, list(dict.fromkeys(map(attribute_key, room.index.headings))))
         if not headings:
-            nearest = attributes.nearest(request.sentence, room.index.headings)[0]
-            values = items[0].values(nearest)
-            headings = [nearest] if values and attributes.likeness(request.sentence, asked, nearest, values[0]) else []
+            nearest, likeness = attributes.by_meaning(request.sentence, asked, room.index.headings, items[0])
+            headings = [nearest] if likeness else []
         return _together([facts.attributes(each, headings) for each in items])
-    if request.says(asks.PRICE):
+    if request.says(cues.PRICE):
         return _together([facts.price(each) for each in items])
-    if request.says(asks.STOCK) or request.says(asks.SELLING):
+    if request.says(cues.STOCK, cues.SELLING):
         return _together([facts.stock(each, False) for each in items])
     return (
         _differences(items)
-        if request.says(asks.COMPARE) or re.fullmatch(r"(the )?_ or (the )?_( \?)?", request.text)
+        if request.says(cues.COMPARE) or re.fullmatch(r"(the )?_ or (the )?_( \?)?", request.text)
         else None
     )
 

@@ -4,18 +4,20 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import groupby
 
 import numpy as np
 
-from bot.products import questions as asks
+from bot.products import cues
 from bot.products.questions import Question, Request, parse
 from bot.products.wording import NOT_FOUND, WHICH_ONE
 from dialogues.utterance import Utterance
 from knowledge_base.catalogue.index import HEAD, OPTION, STRONG, Index
 from knowledge_base.catalogue.names import Mention, Names
-from knowledge_base.catalogue.words import stem, terms, words
+from knowledge_base.catalogue.words import stem, terms, tokens, words
 
 EXCHANGES = 6
+_PAIRING = re.compile(r"\b(and|or|vs|versus|than|fits?|compatible|(works?|go|goes|compared?) (with|to|on))\b")
 _IT = re.compile(r"\b(is it|are they|price)\b")
 
 
@@ -31,6 +33,8 @@ class Reading:
     """Further products that it names, for a comparison or a fit."""
     is_sure: bool = True
     """Otherwise the documents get the first try."""
+    earlier_tokens: list[str] = field(default_factory=list)
+    """They choose the variant if the message itself does not: "it" may be the large one."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,9 @@ class Context:
     request: Request | None = None
     """What "and the blue one?" asks again."""
     asked_which: bool = False
+    kind: Mention | None = None
+    """What "and the dearest?" chooses among."""
+    reply: str = ""
 
 
 class Interpreter:
@@ -78,14 +85,15 @@ class Interpreter:
         if reading and (reading.request.degree or reading.request.bounds) and said:
             chosen = said[:1] if reading.request.degree else said
         listed = said
-        if reading and not reading.others and reading.request.says(asks.FITS):
+        if reading and not reading.others and reading.request.says(cues.FITS):
             listed = [each for each in said if each not in chosen]
         shown = listed if len(listed) > 1 else context.shown if set(chosen or said) & set(context.shown) else listed
         focus = chosen or said
         # "Compare them" may follow two questions about one product each.
         if len(focus) == len(context.focus) == 1 and focus != context.focus and len(shown) < 2:
             shown = context.focus + focus
-        return Context(focus, shown, request)
+        kind = reading.mention if reading and reading.mention and reading.mention.is_kind else None
+        return Context(focus, shown, request, reply.rstrip().endswith("?") and len(said) > 1, kind, reply)
 
     def subjects(self, reading: Reading | None) -> list[int]:
         """The products that a reading has settled on."""
@@ -95,63 +103,52 @@ class Interpreter:
 
     def readings(self, question: Question, context: Context) -> list[Reading]:
         """The likeliest first."""
-        plain = question.about([])
-        mentions = sorted(
-            (each for each in question.mentions if self._counts(question, each)), key=lambda each: -each.score
+        plain, mentions = (
+            question.about([]),
+            [each for each in question.mentions if context.asked_which or self._counts(question, each)],
         )
-        named = self._named(question, mentions, context) if mentions else None
+        named = self._named(question, sorted(mentions, key=lambda each: -each.score), context) if mentions else None
         recalled = self._recalled(plain, context)
-        if (
-            named
-            and recalled
-            and named.mention
-            and plain.says(asks.PRONOUN)
-            and self._is_pairing(named.request)
-            and not named.others
-        ):
-            readings = [replace(recalled, request=named.request, others=[named.products], mention=None), named]
-        elif (
-            named
-            and named.mention
-            and (named.mention.is_specific or not recalled)
-            and not self._is_option(named.mention, question, context.focus)
-        ):
-            readings = [named]
-        elif (
-            named
-            and recalled
-            and named.mention
-            and named.mention.is_kind
-            and not plain.says(asks.PRONOUN)
-            and not self._is_part(named, recalled)
-        ):
-            readings = [named, recalled]
+        if named and recalled:
+            readings = self._weighed(question, named, recalled, context)
         else:
-            readings = [each for each in (recalled, named) if each]
-        return [self._carried_on(each, context) for each in readings or [Reading(plain, [], is_sure=False)]]
+            readings = [named or recalled or Reading(plain, [], is_sure=False)]
+        return [self._carried_on(each, context) for each in readings]
+
+    def _weighed(self, question: Question, named: Reading, recalled: Reading, context: Context) -> list[Reading]:
+        """Orders the product that the words name, and the one that the conversation is about."""
+        assert named.mention
+        points_back = recalled.request.says(cues.PRONOUN, cues.ORDINAL)
+        if points_back and self._is_pairing(named.request) and not named.others:
+            is_named_first = re.search(r"_.* (it|them|this|that|one)\b", named.request.text)
+            first, second = (named, recalled) if is_named_first else (recalled, named)
+            return [Reading(named.request, first.products, others=[second.products]), named]
+        if named.mention.is_specific and not self._is_option(named.mention, question, context.focus):
+            return [named]
+        if named.mention.is_kind and not points_back and not self._is_part(named):
+            return [named, recalled]
+        return [recalled, named]
 
     def _counts(self, question: Question, mention: Mention) -> bool:
         """One everyday word, such as the "long" of a long-sleeved top, is seldom meant as a name."""
         around = question.tokens[max(mention.start - 1, 0) : mention.stop + 1]
         if len(question.mentions) > 1 and re.fullmatch(
-            "accessories|spares|parts", " ".join(question.tokens[mention.start : mention.stop])
+            "accessories|spares|parts", " ".join(question.words_of(mention))
         ):
             return False
-        if not mention.is_specific and asks.POLICY.search(" ".join(question.tokens[mention.start : mention.stop])):
+        if not mention.is_specific and cues.POLICY.search(" ".join(question.words_of(mention))):
             return False
         return mention.is_specific or mention.is_kind or around[-1] in ("one", "ones") or around[0] == "the"
 
     def _is_pairing(self, request: Request) -> bool:
-        return (
-            request.says(asks.COMPARE) or request.says(asks.FITS) or (bool(request.degree) and " than " in request.text)
-        )
+        return request.says(cues.COMPARE, cues.FITS) or (bool(request.degree) and " than " in request.text)
 
     def _is_option(self, mention: Mention, question: Question, products: list[int]) -> bool:
         """Whether the words only choose a variant of those products, as in "and in navy blue?"."""
-        own, said = self.index.places(products), question.tokens[mention.start : mention.stop]
+        own, said = self.index.places(products), question.words_of(mention)
         return bool(products) and all((self.index.having(OPTION, stem(word)) & own).any() for word in said)
 
-    def _is_part(self, named: Reading, recalled: Reading) -> bool:
+    def _is_part(self, named: Reading) -> bool:
         """After talk of a bike, "the battery" is first of all the bike's."""
         return named.request.is_bare and " the _" in f" {named.request.text}" and bool(named.request.rest)
 
@@ -197,16 +194,16 @@ class Interpreter:
         ):
             return []
         fitting = self.index.places(context.shown)
-        for word in question.tokens[mention.start : mention.stop]:
+        for word in question.words_of(mention):
             fitting &= self.index.strengths(word) >= STRONG
         found = self.index.products(fitting)
-        return found if len(found) == 1 and not request.says(asks.PRONOUN) else []
+        return found if len(found) == 1 and not request.says(cues.PRONOUN) else []
 
     def _reconciled(self, question: Question, mentions: list[Mention]) -> int | None:
         """A wrong word in a name is forgiven when the customer goes on to give the word that was missing."""
         if len(mentions) < 2 or _are_paired(question, *mentions[:2]):
             return None
-        first, second = ({stem(word) for word in question.tokens[each.start : each.stop]} for each in mentions[:2])
+        first, second = ({stem(word) for word in question.words_of(each)} for each in mentions[:2])
         names = {product: set(terms(self.index.names[product])) for product in mentions[1].products}
         return next(
             (key for key, name in names.items() if name <= first | second and name - first and name - second), None
@@ -216,8 +213,8 @@ class Interpreter:
         """Among several, those that the conversation points to."""
         request = question.about([mention])
         if (
-            (re.search(r"\b(an?|any|other|another) _", request.text) and not context.focus)
-            or request.says(asks.SELLING)
+            (request.says(r"\b(an?|any|other|another) _") and not context.focus)
+            or request.says(cues.SELLING)
             or request.bounds
             or request.degree
         ):
@@ -234,31 +231,63 @@ class Interpreter:
         return [each for each in mention.products if set(name) <= set(terms(self.index.names[each]))]
 
     def _recalled(self, request: Request, context: Context) -> Reading | None:
-        picks = [self._picked(found[1] or found[2], context) for found in asks.ORDINAL.finditer(request.text)]
+        picks = [self._picked(found[1], context) for found in cues.ORDINAL.finditer(request.text)]
         if picks and all(picks):
             return Reading(request, picks[0], others=picks[1:])
-        is_plural = re.search(r"\b(which|them|these|those|both|they|two)\b", request.text)
-        is_choosing = request.degree or request.says(asks.COMPARE) or re.search(r"\b(both|each)\b", request.text)
-        if len(context.shown) > 1 and is_choosing and (is_plural or request.says(asks.COMPARE)):
+        is_plural = request.says(r"\b(which|them|these|those|both|they|two)\b")
+        is_choosing = request.degree or request.says(cues.COMPARE) or request.says(r"\b(both|each)\b")
+        if len(context.shown) > 1 and is_choosing and (is_plural or request.says(cues.COMPARE)):
             return Reading(request, context.shown[:1], others=[[each] for each in context.shown[1:]])
-        if picks or not context.focus:
-            return None
-        if context.request and context.request.says(asks.POLICY) and request.says(asks.PRICE) and not request.says(_IT):
+        if picks:
+            return self._picked_variant(request, context)
+        is_ranking = request.bounds or (request.degree and request.degree.is_superlative)
+        if (
+            is_ranking
+            and context.kind
+            and not request.rest
+            and not request.says(cues.PRONOUN, "things?|items?|overall|shop")
+        ):
+            return Reading(request, context.kind.products, context.kind)
+        return self._in_focus(request, context) if context.focus else None
+
+    def _in_focus(self, request: Request, context: Context) -> Reading | None:
+        if context.request and context.request.says(cues.POLICY) and request.says(cues.PRICE) and not request.says(_IT):
             return None  # After "can you deliver it?", "how much is that?" is about the delivery.
-        if request.says(asks.PRONOUN) or not request.rest:
-            return Reading(request, context.focus)
-        is_about_shop = request.says(asks.POLICY) or (
-            re.search(r"\b(you|your|u)\b", request.text) and not request.says(asks.SELLING)
+        if request.says(cues.PRONOUN) or not request.rest:
+            is_same_variant = (
+                context.request and request.says(cues.PRICE, cues.STOCK) and not context.request.says(cues.OTHERS)
+            )
+            return Reading(
+                request,
+                context.focus,
+                earlier_tokens=context.request.tokens if context.request and is_same_variant else [],
+            )
+        is_about_shop = request.says(cues.POLICY) or (
+            request.says(r"\b(you|your|u)\b") and not request.says(cues.SELLING)
         )
-        is_short = len(request.rest) <= 2 and not re.search(r"\b(i|we|my)\b", request.text)
+        is_short = len(request.rest) <= 2 and not request.says(r"\b(i|we|my)\b")
         if not is_about_shop and (is_short or " the " in request.text):
             return Reading(request, context.focus, is_sure=False)
         return None
 
+    def _picked_variant(self, request: Request, context: Context) -> Reading | None:
+        """After "it comes in Regular or Large", the second one is the large."""
+        found, own = cues.ORDINAL.search(request.text), self.index.places(context.focus)
+        if len(context.focus) != 1 or not found or found[1] not in cues.ORDINALS:
+            return None
+        runs = groupby(tokens(context.reply)[:200], lambda word: (self.index.having(OPTION, stem(word)) & own).any())
+        values, position = (
+            list(dict.fromkeys(tuple(run) for is_value, run in runs if is_value)),
+            cues.ORDINALS[found[1]],
+        )
+        if len(values) <= max(position, 1):
+            return None
+        return Reading(replace(request, tokens=[*request.tokens, *values[position]]), context.focus)
+
     def _picked(self, word: str, context: Context) -> list[int]:
         if word == "other":
             return [each for each in context.shown if each not in context.focus]
-        position = asks.ORDINALS[word]
+        position = cues.ORDINALS[word]
         return [context.shown[position]] if len(context.shown) > max(position, 0) else []
 
     def _carried_on(self, reading: Reading, context: Context) -> Reading:
@@ -267,12 +296,12 @@ class Interpreter:
         if not (earlier and reading.products and request.is_bare) or request.is_yes_or_no:
             return reading
         is_short = len([word for word in words(request.text) if word not in ("the", "one", "please")]) <= 2
-        if not (context.asked_which or request.says(asks.CARRYING_ON) or (is_short and reading.mention is None)):
+        if not (context.asked_which or request.says(cues.CARRYING_ON) or (is_short and reading.mention is None)):
             return reading
         own = self.index.places(reading.products)
         if not all((self.index.having(OPTION, stem(word)) & own).any() for word in request.rest):
             return reading
-        if not request.rest and reading.mention is None and not request.says(asks.ORDINAL):
+        if not request.rest and reading.mention is None and not request.says(cues.ORDINAL):
             return reading
         tokens = [*request.tokens, *(earlier.tokens if context.asked_which else ())]
         kept = (
@@ -284,15 +313,9 @@ class Interpreter:
 
 
 def _are_paired(question: Question, one: Mention, other: Mention) -> bool:
+    """Whether the message sets the two against each other, rather than describing one product twice."""
     left, right = sorted([one, other], key=lambda each: each.start)
-    between = " ".join(question.tokens[left.stop : right.start])
-    return (
-        bool(
-            re.search(r"\b(and|or|vs|versus|than|fits?|compatible|(works?|go|goes|compared?) (with|to|on))\b", between)
-            or (
-                between in ("with the", "with", "to the", "to", "on the")
-                and re.search(r"compare|use", " ".join(question.tokens[: left.start]))
-            )
-        )
-        and len(between.split()) <= 6
-    )
+    before, between = " ".join(question.tokens[: left.start]), " ".join(question.tokens[left.stop : right.start])
+    if re.fullmatch("(with|to|on)( the| an?| my)?", between):
+        return bool(re.search(r"\b(compare|use|put)\b", before))
+    return right.start - left.stop <= 6 and bool(_PAIRING.search(between))

@@ -32,7 +32,7 @@ def opening(description: str) -> str:
 def from_description(item: Item, request: Request, asked: Sequence[str], models: Models) -> Reply | None:
     found, question = sentences(item.product.description)[:MOST_RANKED], request.sentence
     # "How long is the chain?" is not answered by every sentence that has a chain in it.
-    wants_figure = re.search(r"\b(how|when|made)\b", question)
+    wants_figure = re.search(r"\b(how|when|who|made)\b", question)
     if not wants_figure and (request.is_yes_or_no or set(terms(item.product.name)).isdisjoint(map(stem, asked))):
         for sentence in found:
             if all(alike(stem(word)) & set(terms(sentence)) for word in asked):

@@ -86,10 +86,7 @@ def attributes(item: Item, headings: Sequence[str]) -> Reply | None:
         if gone:
             text += f" {listed([escaped(each) for each in gone])} {'are' if len(gone) > 1 else 'is'} out of stock."
     values = ", ".join(value for each in headings for value in item.values(each))
-    quote = ", ".join(
-        dict.fromkeys(filter(None, (variant.attributes.get(each) for variant in item.variants for each in headings)))
-    )
-    return answer(text, [item.source(quote)], values)
+    return answer(text, [item.source(values)], values)
 
 
 def overview(item: Item) -> Reply:
@@ -119,7 +116,7 @@ def _label(item: Item, group: list[Variant]) -> str:
 
 
 def _stock_by_variant(item: Item) -> str:
-    groups = defaultdict(list)
+    groups: dict[str, list[Variant]] = defaultdict(list)
     for variant in item.variants:
         groups[variant.stock].append(variant)
     labels = {state: _label(item, groups[state]) for state in STOCK if state in groups}

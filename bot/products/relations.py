@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from bot.markup import escaped
-from bot.products import questions as asks
+from bot.products import cues
 from bot.products.context import Reading
 from bot.products.stockroom import Stockroom
 from bot.products.wording import MOST_OFFERS, MOST_VALUES, Item, answer, listed, which_one
@@ -36,7 +36,7 @@ _FOR = re.compile(r"_ for (the |an? |my )?_|_ .*\bfor (it|this|that)\b")
 
 def fitting(room: Stockroom, reading: Reading) -> Reply | None:
     request = reading.request
-    if not reading.products or not (request.says(asks.FITS) or request.says(_FOR)) or request.says(asks.POLICY):
+    if not reading.products or not (request.says(cues.FITS, _FOR)):
         return None
     asked = [word for word in request.rest if word not in _CUE_WORDS]
     sides = [reading.products, *reading.others[:1]]

@@ -8,8 +8,8 @@ from bot.decision import Decision, Heard
 from bot.models.runtime import Models
 from bot.products.attributes import Attributes
 from bot.products.context import Interpreter, Reading
+from bot.products.cues import ORDINAL
 from bot.products.desk import Desk
-from bot.products.questions import ORDINAL
 from bot.products.stockroom import Stockroom
 from bot.settings import Settings
 from knowledge_base.catalogue.feeds import Feeds

@@ -22,4 +22,8 @@ class Stockroom:
             return items
         if reading.mention and len(reading.mention.coded) and len(items) == 1 and not reading.others:
             return [replace(items[0], variants=[items[0].variants[at] for at in reading.mention.coded])]
-        return [each.choosing(reading.request.tokens) for each in items]
+        chosen = (each.choosing(reading.request.tokens) for each in items)
+        return [
+            each if each.chosen_by else replace(each.choosing(reading.earlier_tokens), chosen_by=frozenset())
+            for each in chosen
+        ]

@@ -8,8 +8,8 @@ from bot import phrases
 from bot.markup import escaped
 from bot.reply import Button, Reply, ReplyKind, Source
 from knowledge_base.catalogue import cells
-from knowledge_base.catalogue.products import Price, Product, Variant, column_key
-from knowledge_base.catalogue.units import split_heading, with_unit
+from knowledge_base.catalogue.products import Price, Product, Variant
+from knowledge_base.catalogue.units import attribute_key, split_heading, with_unit
 from knowledge_base.catalogue.words import alike, stem, terms
 
 WHICH_ONE = "Which one do you mean"
@@ -70,13 +70,10 @@ class Item:
         return f"{self.the[0].upper()}{self.the[1:]} {verb}"
 
     def values(self, heading: str) -> list[str]:
-        found = (
-            value
-            for each in self.variants
-            for name, value in each.attributes.items()
-            if column_key(name) == column_key(heading)
-        )
-        return list(dict.fromkeys(with_unit(heading, value) for value in found))
+        found = [(name, value) for each in self.variants for name, value in each.attributes.items()]
+        same = [(name, value) for name, value in found if attribute_key(name) == attribute_key(heading)]
+        column = heading if heading in dict(same) else "".join(name for name, _ in same[:1])
+        return list(dict.fromkeys(with_unit(name, value) for name, value in same if name == column))
 
     def money(self, price: Price) -> str:
         return escaped(price.written(self.currency))
@@ -159,7 +156,7 @@ def attribute_sentence(item: Item, heading: str) -> str:
             if text and name
         ]
         value = listed(parts, "or") if 1 < len(parts) <= MOST_PRICES else f"{value}, depending on the version"
-    if value.casefold() in (cells.YES | cells.NO) - {"0", "1"}:
+    if value.casefold() in cells.YES_OR_NO:
         return f"{item.does('is')} listed as “{label}: {value}”."
     if label in _PHRASES:
         return f"{item.does(_PHRASES[label])} {value}."

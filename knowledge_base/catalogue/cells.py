@@ -12,6 +12,7 @@ from knowledge_base.catalogue.products import Price, Stock
 
 YES = frozenset(["yes", "y", "true", "1", "x", "on", "✓", "✔"])
 NO = frozenset(["no", "n", "false", "0", "off"])
+YES_OR_NO = (YES | NO) - {"0", "1"}  # An attribute's 1 may be a count.
 BLANK = frozenset(["", "-", "–", "—", "n/a", "na", "null", "#n/a", "tbc", "tbd"])
 _UNPRICED = re.compile(r"poa|p\.o\.a\.?|.*\b(call|request|application|ask|quote|contact)\b.*", re.IGNORECASE)
 _PRICE = re.compile(r"([^\d-]*?) ?(\d(?:[\d.,'’ ]*\d)?|[.,]\d+)(?:[.,][-–])? ?(\D*)")
@@ -19,8 +20,11 @@ _STOCK: dict[Stock, str] = {
     "discontinued": "discontinued|end of life|eol|no longer .*",
     "backorder": "(on |available on )?(back|pre) ?order(ed)?",
     "out": "no|n|false|none|out|oos|out ?of ?stock|sold ?out|unavailable|not (available|in stock)",
-    "in": "yes|y|true|in ?stock|available|low( stock)?|limited( stock| availability)?|few left",
+    "in": "yes|y|true|in ?stock.*|available|low( stock)?|limited( stock| availability)?|few left",
 }
+_COUNTED = "in stock|left|units?|pcs|pieces|items?|available"
+# These say when it comes, not whether it is on the shelf.
+_DELAYED = re.compile(r"^(?!in stock).*\b(ships|dispatch\w*|to order|special order|soon|due|days?|weeks?)\b")
 _SHOWN = YES | {"active", "publish", "published", "live", "visible", "enabled", "public", "online", "catalog", "search"}
 _UNSHOWN = NO | {"-1", "draft", "archived", "hidden", "private", "inactive", "disabled", "unpublished", "pending"}
 _UNSHOWN |= {
@@ -41,7 +45,7 @@ class BadCell(ValueError):
 
 
 def currency_in(text: str) -> str:
-    words = re.findall(r"[^\W\d_]*[$£€¥₹]|\b[^\W\d_]{2,4}\b|[^\w\s().,/-]", text)
+    words = re.findall(r"[^\W\d_]*[$£€¥₹]|\b[^\W\d_]{2,4}\b|[^\w\s().,/-]", text.replace("_", " "))
     spellings = (each for word in words for each in (word, word.upper()))
     return next((each for each in spellings if each not in ("ALL", "TOP", "NET", "VAT") and _is_currency(each)), "")
 
@@ -82,10 +86,12 @@ def price(text: str, mark: str | None, currency: str) -> Price | None:
 def stock(text: str) -> tuple[Stock, int | None]:
     """The state, and the quantity if one is given."""
     words = re.sub(r"[_-](?=[a-z])", " ", text.casefold().rsplit("schema.org/")[-1])
-    if found := re.fullmatch(r"(-?\d{1,3}(?:[., ]\d{3})+|-?\d{1,12})(?:[.,]0+)?(\+)?(?: [a-z ]+)?", words):
+    if found := re.fullmatch(
+        rf"(-?\d{{1,3}}(?:[., ]\d{{3}})+|-?\d{{1,12}})(?:[.,]0+)?(\+)?(?: ?(?:{_COUNTED}))?", words
+    ):
         quantity = int(re.sub(r"[., ]", "", found[1]))
         return "in" if quantity > 0 else "out", quantity if quantity > 0 and not found[2] else None
-    if words in BLANK:
+    if words in BLANK or _DELAYED.search(words):
         return "", None
     for state, pattern in _STOCK.items():
         if re.fullmatch(pattern, words):
@@ -99,7 +105,9 @@ def is_shown(text: str) -> bool:
         return word in _SHOWN
     if word == "catalog, search" or any(re.fullmatch(pattern, word) for pattern in _STOCK.values()):
         return True
-    raise BadCell('does not say whether customers may hear of the product. Write "yes" or "no", "active" or "draft"')
+    raise BadCell(
+        'does not say whether customers may hear of the product. Write "yes" or "no", "active" or "draft", or rename the column'
+    )
 
 
 def moment(text: str, end_of_day: bool) -> float | None:

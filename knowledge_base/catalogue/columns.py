@@ -26,7 +26,7 @@ _ROLES = {
     "tags": "tags|keywords",
     "price": "price inc vat|price incl vat|price including vat|gross price|selling price|sell price|retail price|price"
     "|variant price|regular price|sales price|web price|online price|our price|current price|product price|item price"
-    "|price each|unit price|retail|list price|sale price|rrp|msrp",
+    "|price each|retail|unit price|list price|sale price|rrp|msrp",
     "sale": "sale price|special price|offer price|discounted price|discount price|promo price",
     "sale_starts": "date sale price starts|special price from date|sale starts",
     "sale_ends": "date sale price ends|special price to date|sale ends",
@@ -49,7 +49,8 @@ _FLAGS = {
 }
 _INTERNAL = re.compile(
     r"\b(costs?|cogs|margins?|mark ?up|profit\w*|gp|gm|suppl\w+|vend\w+|wholesale\w*|trade|dealer|distribut\w+"
-    r"|purchas\w+|buy\w*|bought|paid|landed|fob|exw|moq|lead ?time|terms|days of|re ?order|procure\w*|sourc(ed|ing)|^source|factory|commission"
+    r"|purchas\w+|buy\w*|bought|paid|landed|fob|exw|moq|factory|commission"
+    r"|lead ?time|terms|days of|re ?order|procure\w*|sourc(ed|ing)|^source"
     r"|internal|private|confidential|secret|hidden|staff|admin|employee|owner|manager|rep|comments?|remarks?|memo|todo"
     r"|(?<!tasting )(?<!flavour )(?<!flavor )(?<!scent )(?<!top )(?<!base )(?<!heart )notes?|warehouse|bin|location"
     r"|aisle|sold|sales|revenue|forecast|returns? rate|defects?|discount|rebate|prices?|pricing|value|tax\w*|vat|duty"

@@ -9,6 +9,7 @@ from knowledge_base.catalogue import cells
 from knowledge_base.catalogue.columns import roles_of
 from knowledge_base.catalogue.products import Product, Variant
 from knowledge_base.catalogue.sheets import NO_NAME, Record, Sheet
+from knowledge_base.catalogue.units import UNITS
 from knowledge_base.errors import BadImport
 
 LONGEST_NAME = 300
@@ -29,7 +30,7 @@ class Importer:
     def __init__(self, sheet: Sheet, source: str) -> None:
         self._sheet, self._source = sheet, source
         self.headings = sheet.headings
-        self.roles = roles_of(self.headings)
+        self.roles = {each: role for each, role in roles_of(self.headings).items() if self._suits(each, role)}
         self._column = {role: heading for heading, role in self.roles.items()}
         if "name" not in self._column:
             raise BadImport(NO_NAME)
@@ -37,6 +38,15 @@ class Importer:
         priced = [self._column[role] for role in _PRICES if role in self._column]
         self._mark = cells.decimal_mark({record.get(each, "") for _, record in sheet.records for each in priced})
         self._currency = next(filter(None, map(cells.currency_in, priced)), "")
+
+    def _suits(self, heading: str, role: str) -> bool:
+        if role == "sku" and heading.casefold().endswith("id"):
+            # Row numbers start again in the next file, where they would be taken for the same products.
+            return not all(map(str.isdigit, self.samples(heading)))
+        # A "Quantity" of 500 g is no stock level.
+        return role != "quantity" or not any(
+            re.sub(r"^[\d.,]+ ?", "", each).lower() in UNITS for each in self.samples(heading)
+        )
 
     def samples(self, heading: str, most: int = 200) -> list[str]:
         found: dict[str, None] = {}

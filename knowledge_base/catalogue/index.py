@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -10,9 +10,9 @@ from itertools import pairwise
 import numpy as np
 
 from knowledge_base.catalogue import cells
-from knowledge_base.catalogue.products import Product, Variant, column_key
-from knowledge_base.catalogue.units import measure, split_heading, with_unit
-from knowledge_base.catalogue.words import SMALL_WORDS, alike, code, stem, terms, words
+from knowledge_base.catalogue.products import Product, Variant
+from knowledge_base.catalogue.units import attribute_key, measure, split_heading, with_unit
+from knowledge_base.catalogue.words import ASKING_WORDS, SMALL_WORDS, alike, code, stem, terms, words
 
 # A posting's key is one of these letters and a term. A head says what the product is: the sleeve in "Laptop Sleeve".
 NAME, CODE, OPTION, KIND, DETAIL, HEAD, RELATED = "ncokdhr"
@@ -37,6 +37,7 @@ _AFTER_HEAD = re.compile(
 )
 _PARTS = re.compile("accessor|parts|spares", re.IGNORECASE)
 _MEASURED = re.compile(r"([\d.]+)[a-z]{3,}")
+_OFTEN_ASKED = ("much", "many", "what", "which", "does", "colour", "colours", "sizes", "weigh", "delivery")
 LONGEST_LEAD = 8
 
 
@@ -55,7 +56,7 @@ class Index:
     names: dict[int, str] = field(default_factory=dict)
     postings: dict[str, np.ndarray] = field(default_factory=dict)
     measures: dict[tuple[str, str], np.ndarray] = field(default_factory=dict)
-    """For a column's key and a base unit, rows of place and size."""
+    """For an attribute's key and a base unit, rows of place and size."""
     spellings: frozenset[str] = frozenset()
     joints: frozenset[tuple[str, str]] = frozenset()
     """Neighbouring words of a name, of which one is a small word, as in "watering can"."""
@@ -92,8 +93,9 @@ class Index:
 
     @cached_property
     def by_initial(self) -> dict[str, list[str]]:
+        """The words that a misspelt one may stand for."""
         grouped = defaultdict(list)
-        for word in sorted(self.spellings):
+        for word in sorted(self.spellings.union(ASKING_WORDS, _OFTEN_ASKED, *map(words, self.headings))):
             grouped[word[0]].append(word)
         return dict(grouped)
 
@@ -165,6 +167,7 @@ class _Batch:
             for each in shared | self._variant_keys(product, variant, place):
                 self.postings[each].append(place)
             amount, sign = (price.amount, price.sign(self._index.currency)) if price else (np.nan, "")
+            amount = np.nan if variant.stock == "discontinued" else amount  # It is never "the cheapest".
             is_gone = variant.stock in ("out", "discontinued")
             self.items.append((key, number, name_size, amount, sign, bool(variant.earlier_price), is_gone))
 
@@ -173,7 +176,7 @@ class _Batch:
         for heading, value in variant.attributes.items():
             keys |= _attribute_keys(heading, value, heading in product.options)
             if size := measure(with_unit(heading, value)):
-                self.measures[column_key(heading), size.base].append((place, size.size))
+                self.measures[attribute_key(heading), size.base].append((place, size.size))
         return keys
 
 
@@ -182,12 +185,11 @@ def _is_distinctive(code: str) -> bool:
     return len(code) >= (4 if code.isdigit() else 6 if code.isalpha() else 2)
 
 
-def _keys(field: str, found: Iterable[str]) -> set[str]:
-    keys = set()
-    for term in found:
-        keys.add(field + term)
-        if term[0].isdigit() and field != DETAIL and (measured := _MEASURED.fullmatch(term)):
-            keys.add((KIND if field == NAME else field) + measured[1])
+def _keys(field: str, found: Sequence[str]) -> set[str]:
+    keys = {field + term for term in found}
+    if field != DETAIL:  # "The 27" may be all that is said of a 27 inch screen.
+        sizes = (_MEASURED.fullmatch(term) for term in found if term[0].isdigit())
+        keys.update((KIND if field == NAME else field) + size[1] for size in sizes if size)
     return keys
 
 

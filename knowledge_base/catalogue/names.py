@@ -103,10 +103,12 @@ class Names:
             return [word]  # A code matches exactly or not at all.
         choices = index.by_initial.get(word[0], [])
         near = process.extractOne(word, choices, scorer=OSA.distance, score_cutoff=1 if len(word) < 8 else 2)
-        if not near and len(word) >= 7:
-            alike = [each for each in choices if abs(len(each) - len(word)) <= 1]
-            near = process.extractOne(word, alike, scorer=JaroWinkler.similarity, score_cutoff=0.89)
-        return [near[0] if near else word]
+        if near or len(word) < 7:
+            return [near[0] if near else word]
+        # A long word may be spelt by ear, as in "neckless".
+        choices = [each for each in choices if abs(len(each) - len(word)) <= 1]
+        similar = process.extractOne(word, choices, scorer=JaroWinkler.similarity, score_cutoff=0.89)
+        return [similar[0] if similar else word]
 
     def _phrases(self, found: list[str]) -> Iterator[tuple[int, int]]:
         """Runs of words that could be a name."""

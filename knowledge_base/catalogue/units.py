@@ -111,6 +111,11 @@ def split_heading(heading: str) -> tuple[str, str]:
     return heading, ""
 
 
+def attribute_key(heading: str) -> str:
+    """One file's "Weight (kg)" is another's "weight"."""
+    return split_heading(heading)[0].casefold()
+
+
 def with_unit(heading: str, value: str) -> str:
     unit = split_heading(heading)[1]
     return f"{value} {unit}".replace(" %", "%") if unit and re.fullmatch(r"[\d.,x× -]+", value) else value

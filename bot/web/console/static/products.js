@@ -47,7 +47,7 @@ function showPreview(report) {
   byId("preview-title").textContent = `Preview of ${chosen.name}`;
   byId("changes").replaceChildren(...lines.filter(Boolean));
   byId("preview-columns").replaceChildren(
-    ...described.flatMap(([title, columns]) => [make("dt", title), make("dd", columns.map((each) => each.name).join(", "))]),
+    ...described.flatMap(([title, columns]) => [make("dt", title), make("dd", columns.map((each) => (each.role === "price" ? `${each.name} (the price that is said)` : each.name)).join(", "))]),
   );
   byId("preview").hidden = false;
 }
