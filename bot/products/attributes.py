@@ -25,6 +25,7 @@ _NOUNS = {
     "fast": "speed",
     "loud noisy quiet": "noise",
     "far": "range",
+    "powerful watts": "power wattage",
     "origin": "country made",
     "hold": "capacity volume",
 }

@@ -76,14 +76,18 @@ def _pool(room: Stockroom, reading: Reading, degree: Degree | None) -> np.ndarra
     if degree and not degree.is_superlative:
         is_open = request.says(cues.ANYTHING, cues.SELLING, "_") and degree.of != "size"
         return _of_same_kind(room, reading.products) if is_open and len(reading.products) == 1 else None
-    is_limited = bool(degree or request.bounds or (request.says(cues.ON_SALE) and request.says("what|any|which")))
+    is_limited = bool(
+        degree or request.bounds or (request.says(cues.ON_SALE) and request.says("whats?|any|anything|which"))
+    )
     if reading.mention:
         is_about_one = len(reading.products) == 1 and request.says("(the|this|that) _") and not degree
         return reading.mention.pool if (is_limited and not is_about_one) or _wants_list(reading) else None
     if request.says(cues.PRONOUN) and not request.says(cues.ANYTHING):
         return None
     is_described = request.says("anything|something") and request.rest and not reading.is_sure
-    is_shopping = request.says(cues.ANYTHING) or (not request.rest and (degree or request.says(cues.SELLING, "^what")))
+    is_shopping = request.says(cues.ANYTHING) or (
+        not request.rest and (degree or request.says(cues.SELLING, "^whats?"))
+    )
     return room.index.alive if (is_limited and is_shopping) or is_described else None
 
 

@@ -13,7 +13,7 @@ from bot.products.context import Reading
 from bot.products.description import sentences
 from bot.products.questions import Degree
 from bot.products.stockroom import Stockroom
-from bot.products.wording import MOST_OFFERS, MOST_PRICES, Item, answer, label_of, listed, which_one
+from bot.products.wording import MOST_OFFERS, MOST_PRICES, Item, answer, label_of, listed, together, which_one
 from bot.reply import Reply
 from knowledge_base.catalogue.units import attribute_key
 
@@ -22,7 +22,7 @@ MOST_DIFFERENCES = 5
 
 def compare(room: Stockroom, attributes: Attributes, reading: Reading) -> Reply | None:
     request, sides = reading.request, [reading.products, *reading.others][:MOST_PRICES]
-    if len(sides) < 2 or request.says(cues.FITS):
+    if len(sides) < 2 or request.says(cues.FITS, cues.FOR):
         return None
     ids = list(dict.fromkeys(side[0] for side in sides))
     items = room.items(ids, reading)
@@ -51,23 +51,16 @@ def _compared(
         if not headings:
             nearest, likeness = attributes.by_meaning(request.sentence, asked, room.index.headings, items[0])
             headings = [nearest] if likeness else []
-        return _together([facts.attributes(each, headings) for each in items])
+        return together([facts.attributes(each, headings) for each in items])
     if request.says(cues.PRICE):
-        return _together([facts.price(each) for each in items])
+        return together([facts.price(each) for each in items])
     if request.says(cues.STOCK, cues.SELLING):
-        return _together([facts.stock(each, False) for each in items])
+        return together([facts.stock(each, False) for each in items])
     return (
         _differences(items)
         if request.says(cues.COMPARE) or re.fullmatch(r"(the )?_ or (the )?_( \?)?", request.text)
         else None
     )
-
-
-def _together(replies: list[Reply | None]) -> Reply | None:
-    found = [each for each in replies if each]
-    if len(found) < len(replies):
-        return None
-    return answer(" ".join(each.text for each in found), [source for each in found for source in each.sources])
 
 
 def _ranked(room: Stockroom, ids: list[int], items: list[Item], degree: Degree, heading: str) -> Reply | None:
@@ -82,7 +75,7 @@ def _ranked(room: Stockroom, ids: list[int], items: list[Item], degree: Degree, 
         spans.append(sorted(np.array([np.nanmin(own), np.nanmax(own)]) * (-1 if degree.is_more else 1)))
     order = sorted(range(len(items)), key=lambda at: spans[at])
     ranked = [items[at] for at in order]
-    details = _together(
+    details = together(
         [facts.price(each) if heading == PRICE else facts.attributes(each, [heading]) for each in ranked]
     )
     if details is None or spans[order[0]][1] >= spans[order[1]][0]:

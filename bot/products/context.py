@@ -234,6 +234,8 @@ class Interpreter:
         picks = [self._picked(found[1], context) for found in cues.ORDINAL.finditer(request.text)]
         if picks and all(picks):
             return Reading(request, picks[0], others=picks[1:])
+        if by_price := self._picked_by_price(request, context):
+            return by_price
         is_plural = request.says(r"\b(which|them|these|those|both|they|two)\b")
         is_choosing = request.degree or request.says(cues.COMPARE) or request.says(r"\b(both|each)\b")
         if len(context.shown) > 1 and is_choosing and (is_plural or request.says(cues.COMPARE)):
@@ -269,6 +271,19 @@ class Interpreter:
         if not is_about_shop and (is_short or " the " in request.text):
             return Reading(request, context.focus, is_sure=False)
         return None
+
+    def _picked_by_price(self, request: Request, context: Context) -> Reading | None:
+        """For "is the cheaper one in stock?"."""
+        degree, shown = request.degree, self.index.places(context.shown)
+        if not (degree and degree.of == "price" and request.says(f"the {degree.word} one") and shown.any()):
+            return None
+        asking, prices = request.without(set(degree.word.split())), self.index.items["price"]
+        wanted = (np.fmax if degree.is_more else np.fmin).reduce(prices[shown])
+        return (
+            Reading(asking, self.index.products(shown & (prices == wanted)))
+            if asking.rest or not asking.is_bare
+            else None
+        )
 
     def _picked_variant(self, request: Request, context: Context) -> Reading | None:
         """After "it comes in Regular or Large", the second one is the large."""
@@ -316,6 +331,8 @@ def _are_paired(question: Question, one: Mention, other: Mention) -> bool:
     """Whether the message sets the two against each other, rather than describing one product twice."""
     left, right = sorted([one, other], key=lambda each: each.start)
     before, between = " ".join(question.tokens[: left.start]), " ".join(question.tokens[left.stop : right.start])
+    if re.fullmatch("for( the| an?| my)?", between):
+        return left.is_kind and right.is_specific
     if re.fullmatch("(with|to|on)( the| an?| my)?", between):
         return bool(re.search(r"\b(compare|use|put)\b", before))
     return right.start - left.stop <= 6 and bool(_PAIRING.search(between))

@@ -32,6 +32,12 @@ SELLING = any_of(
 )
 ANYTHING = any_of("anything|something|things?|items?|products?|stuff|gifts?|presents?|ones?|what can i (get|buy)")
 OPTIONS = any_of(r"comes? in|options|variants|versions|choices|(bigger|smaller|larger)( \w+)? (_|one|size|version)")
+# "Is it available in red?" asks about variants, and "is it available in Leeds?" does not.
+OPTION_VALUE = re.compile(
+    r"black|white|gr[ae]y|red|blue|green|yellow|orange|purple|pink|brown|beige|cream|navy|teal|gold|silver"
+    r"|x*[sml]|small|medium|large|big|\d.*|dark|light|plain"
+)
+FOR = any_of(r"_ for (the |an? |my )?_|_ .*\bfor (it|this|that)")
 OTHERS = any_of("other|besides|apart|else|than")
 EXCLUDING = any_of("not|no(?! object)|non|without|except|isnt|arent|doesnt|dont|other than|apart from|besides")
 COMPARE = any_of("compared?|comparison|differences?|differ|vs|versus")
@@ -104,6 +110,7 @@ DEGREES = [
     ("shorter", "shortest", False, "length"),
     ("bigger|larger", "biggest|largest", True, "size"),
     ("smaller", "smallest", False, "size"),
-    ("higher|(?:has|have|with|holds?) more", "highest|(?:the|has) most", True, ""),
+    ("holds? more", "holds? (?:the )?most", True, "capacity"),
+    ("higher|(?:has|have|with|is|are) more", "highest|most(?= [a-z])", True, ""),
     ("lower|(?:has|have|with) less", "lowest|(?:the|has) least|fewest", False, ""),
 ]

@@ -17,6 +17,7 @@ from bot.products.stockroom import Stockroom
 from bot.products.wording import MOST_OFFERS, Item, not_found, which_one
 from bot.reply import Reply
 from knowledge_base.catalogue import cells
+from knowledge_base.catalogue.index import OPTION
 from knowledge_base.catalogue.units import attribute_key
 from knowledge_base.catalogue.words import alike, stem, terms
 
@@ -66,7 +67,7 @@ class Desk:
             return Outcome(reply, True)
         if not asked and not request.says("^who is (the )?(_|it) for"):
             return Outcome(facts.overview(item), is_sure) if _wants_overview(request) else None
-        listed = self._attribute(item, request, asked, is_sure)
+        listed = self._attribute(item, request, asked, is_sure) if asked else None
         if (listed and (listed.is_sure or not is_sure)) or request.says(cues.POLICY):
             return listed
         if request.says(r"\b(price|costs?|how much (is|are|for))\b"):
@@ -79,12 +80,8 @@ class Desk:
         """Price, stock, variants and what replaced it."""
         wants_stock = request.says(cues.STOCK, cues.SELLING)
         if extra := _unexplained(item, request, asked):
-            # "Does it come in red?" is answered by what it does come in.
-            is_option = len(extra) <= 2 and all(
-                request.says(rf"\b(in|size) (\w+ )?{re.escape(each)}\b") for each in extra
-            )
             is_asked = (wants_stock or request.says(cues.OPTIONS)) and not request.says(cues.POLICY)
-            return facts.options(item) if is_option and is_asked else None
+            return self._instead(item, request, extra) if is_asked else None
         is_about_attribute = any(covered(asked, each) for each in self.room.index.headings) and not item.chosen_by
         if is_about_attribute and not request.says(cues.PRICE, "in stock"):
             return None
@@ -103,6 +100,14 @@ class Desk:
         is_about_it = request.says(cues.STOCK, cues.PRONOUN, cues.ORDINAL, "_") or item.chosen_by
         return self._stock(item, request) if wants_stock and is_about_it and not request.degree else None
 
+    def _instead(self, item: Item, request: Request, wanted: list[str]) -> Reply | None:
+        """Answers "does it come in red?" with what it does come in."""
+        for word in wanted:
+            is_value = cues.OPTION_VALUE.fullmatch(word) or self.room.index.has(stem(word), OPTION)
+            if not (is_value and request.says(rf"(in|size) (\w+ )?{re.escape(word)}")):
+                return None
+        return facts.options(item) or facts.attributes(item, ["colour", "color", "size"])
+
     def _stock(self, item: Item, request: Request) -> Reply | None:
         if not request.says(cues.STOCK, cues.HOW_MANY) and item.stock != "discontinued" and item.prices:
             return facts.price(item, with_stock=True)
@@ -120,6 +125,9 @@ class Desk:
         # "What sizes?" means the option called "Frame size".
         options = [each for each in item.product.options if covered(asked, each) == set(asked)]
         spelt_out = self.attributes.by_words(asked, own) or options
+        if not spelt_out and request.says("how long"):
+            lasting = [each for each in own if re.search(r"\d.*(hour|day|week|month|year)", "".join(item.values(each)))]
+            spelt_out = self.attributes.by_words([word for word in asked if word not in ("long", "last")], lasting)
         headings = spelt_out or (_holding(item, own, asked) if request.is_yes_or_no else [])
         if not headings and not request.says(cues.POLICY, cues.EARLIER_PRICE):
             nearest, likeness = self.attributes.by_meaning(request.sentence, asked, self.room.index.headings, item)

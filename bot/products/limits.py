@@ -9,8 +9,9 @@ MARK = "¤"
 _UNIT = "|".join(re.escape(each) for each in sorted(UNITS.keys() - {"in"}, key=len, reverse=True))
 _MONEY = r"pounds?|quid|bucks|dollars?|euros?|gbp|usd|eur|[£$€]"
 _AMOUNT = rf"[£$€]? ?({NUMBER})(k\b)? ?(?:({_UNIT})(?!\w)|(?:{_MONEY})(?!\w)|(?![\w-]))"
-_UNDER, _OVER = "under|below|less than|cheaper than|lighter than", "over|above|more than|heavier than"
+_UNDER, _OVER = "under|below|(?:less|cheaper|lighter|narrower) than", "over|above|(?:more|heavier|wider|taller) than"
 _AT_MOST = r"up to|not? more than|at most|within|budget (?:is|of)|only (?:have|got)|max(?= [£$€])"
+_SIDES = {"narrower": "width", "wider": "width", "taller": "height"}
 _RANGE = re.compile(rf"\b(?:between|from) {_AMOUNT} ?(?:and|to|-) ?{_AMOUNT}", re.IGNORECASE)
 _BOUND = re.compile(
     rf"\b(?:({_UNDER}|{_AT_MOST})|{_OVER}|at least|minimum(?: of)?) {_AMOUNT}"
@@ -42,7 +43,7 @@ def without_limits(text: str) -> tuple[str, list[Bound]]:
         # "Under 20" leaves out 20 itself.
         step = 1e-9 * size if re.match(f"{_UNDER}|{_OVER}", found[0], re.IGNORECASE) else 0
         bounds.append(Bound(0, size - step, base) if found[1] or found[8] else Bound(size + step, float("inf"), base))
-        return f" {MARK} "
+        return f" {MARK} {_SIDES.get(found[0].split()[0].lower(), '')} "
 
     return _BOUND.sub(beyond, _RANGE.sub(between, text.replace(MARK, " "))), bounds
 

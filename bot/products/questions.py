@@ -56,6 +56,7 @@ class Request:
     def rest(self) -> list[str]:
         """The words that are neither a product nor a cue. An answer must account for them."""
         text = re.sub(r"\bwhere (?:is|are|was|were|do|does)\b(.*)\b(?:from|made|grown)\b", r"\1 origin", self.asking)
+        text = re.sub(r"\bhow (?:much|many) \w+(?= .*\bhold\b)", "", text)
         text = text.replace(self.degree.word, " ") if self.degree else text
         for cue in (cues.FILLING, cues.EARLIER_PRICE, cues.PRICE, cues.ORDINAL, cues.REPLACED):
             text = cue.sub(" ", text)

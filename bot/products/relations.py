@@ -1,16 +1,15 @@
 """What fits with what, and what replaced it."""
 
-import re
-
 import numpy as np
 
 from bot.markup import escaped
-from bot.products import cues
+from bot.products import cues, facts
 from bot.products.context import Reading
+from bot.products.questions import Request
 from bot.products.stockroom import Stockroom
-from bot.products.wording import MOST_OFFERS, MOST_VALUES, Item, answer, listed, which_one
+from bot.products.wording import MOST_OFFERS, MOST_VALUES, Item, answer, listed, together, which_one
 from bot.reply import Reply
-from knowledge_base.catalogue.index import RELATED, Index
+from knowledge_base.catalogue.index import RELATED, STRONG, Index
 from knowledge_base.catalogue.products import Product
 from knowledge_base.catalogue.words import code, stem, terms
 
@@ -31,46 +30,24 @@ _CUE_WORDS = frozenset(
         "model",
     ]
 )
-_FOR = re.compile(r"_ for (the |an? |my )?_|_ .*\bfor (it|this|that)\b")
 
 
 def fitting(room: Stockroom, reading: Reading) -> Reply | None:
     request = reading.request
-    if not reading.products or not (request.says(cues.FITS, _FOR)):
+    if not reading.products or not request.says(cues.FITS, cues.FOR):
         return None
     asked = [word for word in request.rest if word not in _CUE_WORDS]
-    sides = [reading.products, *reading.others[:1]]
-    anchor = next((side for side in sides if len(side) == 1), None)
-    items = room.items(anchor or [])
-    if not items or anchor is None:
+    anchor = next((side for side in (reading.products, *reading.others[:1]) if len(side) == 1), None)
+    if anchor is None:
         candidates = room.items(reading.products[:MOST_OFFERS])
         is_related = any(_related(room.index, each.product).any() for each in candidates)
         return which_one(candidates, len(reading.products) > MOST_OFFERS) if is_related and not asked else None
-    item, related = items[0], _related(room.index, items[0].product)
-    outsiders = _outsiders(room.index, item.product)
-    if len(sides) == 2:
-        other = sides[sides[0] is anchor]
-        if asked:
-            return None
-        found = room.items(room.index.products(related & room.index.places(other), MOST_VALUES))
-        if found:
-            return (
-                _fits(found, [item.the], "Yes. " if request.is_yes_or_no else "")
-                if other is sides[0] or len(other) > 1
-                else _fits([item], [each.the for each in found], "Yes. " if request.is_yes_or_no else "")
-            )
-        return _unlisted(room, room.items(sides[0][:1])[0]) if len(other) == 1 else None
-    if asked:
-        if named := [each for each in outsiders if set(terms(each)) == set(map(stem, asked))]:
-            return _fits([item], [escaped(named[0])], "Yes. " if request.is_yes_or_no else "")
-        related = np.logical_and.reduce([related, *(room.index.strengths(word) > 0.5 for word in asked)])
-        outsiders = []
-    found = room.items(room.index.products(related, MOST_VALUES + 1))
-    if not found and not outsiders:
-        return None
-    if item.product.accessory_of or item.product.compatible_with:
-        return _fits([item], [*(each.the for each in found), *map(escaped, outsiders)])
-    return _fits(found[:MOST_VALUES], [item.the])
+    for item in room.items(anchor):
+        if not reading.others:
+            return _what_fits(room, item, request, asked)
+        if not asked:
+            return _whether_it_fits(room, item, reading, is_first=anchor is reading.products)
+    return None
 
 
 def replacement(room: Stockroom, item: Item) -> Reply | None:
@@ -79,6 +56,36 @@ def replacement(room: Stockroom, item: Item) -> Reply | None:
         return None
     text = f"{item.does('has')} been replaced by {listed([each.the for each in successors])}."
     return answer(text, [item.source(", ".join(each.product.name for each in successors))], successors[0].product.name)
+
+
+def _what_fits(room: Stockroom, item: Item, request: Request, asked: list[str]) -> Reply | None:
+    related, outsiders = _related(room.index, item.product), _outsiders(room.index, item.product)
+    if request.says(cues.PRICE):
+        return None
+    if asked:
+        if named := [each for each in outsiders if set(terms(each)) == set(map(stem, asked))]:
+            return _fits([item], [escaped(named[0])], request.is_yes_or_no)
+        related = np.logical_and.reduce([related, *(room.index.strengths(word) >= STRONG for word in asked)])
+        outsiders = []
+    found = room.items(room.index.products(related, MOST_VALUES))
+    if not found and not outsiders:
+        return None
+    if item.product.accessory_of or item.product.compatible_with:
+        return _fits([item], [*(each.the for each in found), *map(escaped, outsiders)])
+    return _fits(found, [item.the])
+
+
+def _whether_it_fits(room: Stockroom, item: Item, reading: Reading, is_first: bool) -> Reply | None:
+    """`item` is one of the two things named. The other may be a kind of product, such as "a charger"."""
+    request, other = reading.request, reading.others[0] if is_first else reading.products
+    found = room.items(room.index.products(_related(room.index, item.product) & room.index.places(other), MOST_VALUES))
+    if not found:
+        firsts = room.items(reading.products) if len(other) == 1 else []
+        return _unlisted(room, firsts[0]) if firsts else None
+    subjects, hosts = ([item], found) if is_first else (found, [item])
+    if request.says(cues.PRICE):
+        return together([facts.price(each) for each in subjects[:MOST_OFFERS]])
+    return _fits(subjects, [each.the for each in hosts], request.is_yes_or_no)
 
 
 def _related(index: Index, product: Product) -> np.ndarray:
@@ -98,10 +105,11 @@ def _outsiders(index: Index, product: Product) -> list[str]:
     return [each for each in targets if not index.called(each) and code(each) not in index.unlisted_codes]
 
 
-def _fits(items: list[Item], names: list[str], opening: str = "") -> Reply:
+def _fits(items: list[Item], names: list[str], says_yes: bool = False) -> Reply:
     subjects = listed([each.the for each in items])
-    start = items[0].does("is compatible") if len(items) == 1 else f"{subjects[0].upper()}{subjects[1:]} are compatible"
-    return answer(f"{opening}{start} with {listed(names)}.", [each.source("") for each in items])
+    start = items[0].does("is") if len(items) == 1 else f"{subjects[0].upper()}{subjects[1:]} are"
+    text = f"{'Yes. ' if says_yes else ''}{start} compatible with {listed(names)}."
+    return answer(text, [each.source("") for each in items])
 
 
 def _unlisted(room: Stockroom, item: Item) -> Reply | None:

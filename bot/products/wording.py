@@ -178,6 +178,14 @@ def answer(
     )
 
 
+def together(replies: Sequence[Reply | None]) -> Reply | None:
+    """One answer from several, unless any is lacking."""
+    found = [each for each in replies if each]
+    if len(found) < len(replies):
+        return None
+    return answer(" ".join(each.text for each in found), [source for each in found for source in each.sources])
+
+
 def which_one(items: Sequence[Item], has_more: bool) -> Reply:
     names = listed([each.the for each in items], "or")
     return _offering(

@@ -105,9 +105,7 @@ def is_shown(text: str) -> bool:
         return word in _SHOWN
     if word == "catalog, search" or any(re.fullmatch(pattern, word) for pattern in _STOCK.values()):
         return True
-    raise BadCell(
-        'does not say whether customers may hear of the product. Write "yes" or "no", "active" or "draft", or rename the column'
-    )
+    raise BadCell('does not say whether customers may hear of it. Write "active" or "draft", or rename the column')
 
 
 def moment(text: str, end_of_day: bool) -> float | None:

@@ -12,6 +12,7 @@ from knowledge_base.catalogue.index import CODE, HEAD, KIND, NAME, OPTION, STRON
 from knowledge_base.catalogue.words import SMALL_WORDS, SYNONYMS, code, stem, terms, tokens
 
 MOST_WORDS, LONGEST_PHRASE, LONGEST_NAME, MOST_CANDIDATES = 120, 12, 24, 50
+LONGEST_WORD = 40
 HEAD_STRENGTH, HEAD_BONUS, WHOLE_NAME_BONUS = 0.87, 0.15, 0.4
 # Scores this close are a tie. It is less than the step between any two fields.
 TIE = 0.1
@@ -87,7 +88,12 @@ class Names:
 
     def _mended(self, word: str) -> list[str]:
         index = self._index
-        if len(word) < 4 or word in SMALL_WORDS or stem(word) in SYNONYMS or index.has(code(word), CODE):
+        if (
+            not 4 <= len(word) <= LONGEST_WORD
+            or word in SMALL_WORDS
+            or stem(word) in SYNONYMS
+            or index.has(code(word), CODE)
+        ):
             return [word]
         if (
             index.has(stem(word), NAME + KIND + OPTION)
@@ -120,7 +126,8 @@ class Names:
                 belongs = is_letter or not self._index.joints.isdisjoint([(before, word), (word, after)])
                 belongs = belongs and (is_letter or (word, after) in self._index.joints or word not in _LINKS)
             else:
-                belongs = word[0].isalnum() and before != "how"
+                is_adjective = before == "how" or (before == "most" and after.isalpha() and after not in SMALL_WORDS)
+                belongs = word[0].isalnum() and not is_adjective
             if start is not None and (not belongs or at - start == LONGEST_PHRASE):
                 yield start, at
                 start = None
@@ -159,6 +166,8 @@ class Names:
         # Between equals, the earlier words name the product and the later ones ask about it.
         top = int((scores - 0.001 * (np.arange(len(spots)) @ (strengths > 0))).argmax())
         size = len(spots) if within is not None else int(np.flatnonzero(strengths[:, top] >= STRONG)[-1]) + 1
+        # In "is the bookcase solid oak?", the name ends with what the product is.
+        size = next((row for row in range(1, size) if heads[row - 1, top] and not strengths[row, top]), size)
         matched = np.flatnonzero(strengths[:size, top])
         described = (strengths[matched] > 0).all(axis=0)
         if within is None:

@@ -50,7 +50,7 @@ _SPELLINGS = {
     "kph": "kph",
 }
 UNITS = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings.split()}
-NUMBER = r"\d+(?:[.,]\d+)*"
+NUMBER = r"\d{1,12}(?:[.,]\d{1,12}){0,4}"
 _MEASURE = re.compile(rf"(?:up to |about |approx\.? )?({NUMBER}) ?([a-z]+|[\"″”])?(?: [a-z ]+)?", re.IGNORECASE)
 _HEADING = re.compile(r"(.+?) ?[(\[](?:in )?([^()\[\]]{1,12})[)\]]|(.+?)(?: in)? (\S+)")
 

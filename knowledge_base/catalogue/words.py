@@ -54,6 +54,7 @@ ASKING_WORDS = frozenset(
     )
 )
 SMALL_WORDS = FUNCTION_WORDS | ASKING_WORDS
+_NUMBERS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 # Word vectors put "necklace" nearer to "bracelet" than "jumper" to "sweater", so they cannot stand in for this list.
 _SAME = """
     sofa couch settee|jumper sweater pullover|trousers pants|trainers sneakers|tee tshirt|coat jacket|hoodie hoody
@@ -73,6 +74,8 @@ _SAME = """
 def stem(word: str) -> str:
     if any(map(str.isdigit, word)):
         return word
+    if word in _NUMBERS:
+        return str(_NUMBERS.index(word) + 2)
     with _ANALYZING:
         return "".join(_ANALYZER.analyze(word))
 

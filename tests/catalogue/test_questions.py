@@ -96,6 +96,7 @@ def test_it_answers_before_the_documents(route, question, reply):
         "do you have anything from Shenzhen Oriel",
         "whats the cheapest thing you sell",  # The prices are in three currencies.
         "🙂",
+        pytest.param("x" * 8000, id="one endless word"),
     ],
 )
 def test_it_leaves_the_rest_alone(route, question):
