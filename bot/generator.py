@@ -16,8 +16,6 @@ from bot.reply import Button, Reply, ReplyKind, Source
 from bot.settings import Boldness
 
 LEAST_CONFIDENCE: dict[Boldness, float] = {"careful": 0.8, "balanced": 0.65, "forthcoming": 0.5}
-# A wrong "Yes." misleads even when the sentences after it are right.
-CERTAIN = 0.97
 LEAST_COSINE_TO_OFFER = 0.2
 MOST_OFFERS = 3
 LONGEST_LABEL = 70
@@ -67,9 +65,8 @@ def answer(evidence: Evidence) -> Reply:
         first, second = excerpts
         heading = f"**{escaped(_title(second))}**\n\n" if _title(second) else ""
         text = f"{_markdown([first])}\n\n{heading}{_markdown([second])}"
-    word = reading.kind.capitalize()
-    if reading.kind in ("yes", "no") and reading.confidence >= CERTAIN and evidence.span and not text.startswith(word):
-        text = f"{word}.{' ' if text[0].isalpha() else chr(10) * 2}{text}"
+    if evidence.verdict and not text.startswith(("Yes", "No.", "No,")):
+        text = f"{evidence.verdict}.{' ' if text[0].isalpha() else chr(10) * 2}{text}"
     return Reply(
         kind="answer",
         text=text,

@@ -32,8 +32,8 @@ class Knowledge:
         return bool(_pressed(heard)) or heard.text.casefold() in heard.memory.get("faq", ())
 
     def expects(self, heard: Heard) -> bool:
-        """Whether the message is one of our buttons or an FAQ's own wording, however like small talk it sounds."""
-        return self.is_button(heard) or self.faq.is_asked(heard)
+        """Whether the message is a button, an FAQ's wording or a product's name, though it sounds like small talk."""
+        return self.is_button(heard) or self.faq.is_asked(heard) or self.products.is_chosen_in(heard)
 
     def answer(self, heard: Heard) -> Decision:
         def from_faq() -> Decision:
@@ -48,14 +48,19 @@ class Knowledge:
         return self.notices.apply(heard, decision, self.products.under_discussion(heard))
 
     def articles(self, heard: Heard) -> list[Article]:
-        """For a search box: the FAQ's answer if it has one, then sections of the documents."""
+        """For a search box: notices and the FAQ's answer, if there are any, then sections of the documents."""
+        if self.finder.is_foreign(heard.question):
+            return []
         evidence = self._evidence(heard)
-        reply = self.faq.respond(heard, lambda: Decision(generator.write(evidence, self.boldness)[0])).reply
-        entries = [source for source in reply.sources if source.version is None]
-        sections = articles_in(evidence, self.boldness)
-        if reply.route == "faq":
-            return [*map(Article.answering, entries), *(each.model_copy(update={"answer": None}) for each in sections)]
-        return [*sections, *map(Article.of, entries)]
+        plain = self.faq.respond(heard, lambda: Decision(generator.write(evidence, self.boldness)[0]))
+        reply = self.notices.apply(heard, plain, self.products.under_discussion(heard)).reply
+        others = [source for source in reply.sources if source.version is None]
+        if reply.route == "notice":
+            return list(map(Article.answering, others))
+        sections = articles_in(evidence, is_sure=(reply.kind, reply.route) == ("answer", "documents"))
+        if reply.kind == "answer":
+            return [*map(Article.answering, others), *sections]
+        return [*sections, *map(Article.of, others)]
 
     def _from_documents(self, heard: Heard) -> Decision:
         if self.finder.is_foreign(heard.question):

@@ -43,13 +43,17 @@ class Router:
 
     def _decide(self, heard: Heard) -> Decision:
         if heard.text == phrases.PERSON_BUTTON:
-            return handed_off(*HANDOFF_INTENTS["person"])
+            return self._handed_off_at_once("person", heard)
         intent = self.intents.route(heard.question, heard.vector)
         if intent.confidence < LEAST_INTENT_SCORE:
             intent = Ranked("question", 0)
         if intent.intent == "urgent" and not self.knowledge.is_button(heard):
-            return handed_off(*HANDOFF_INTENTS["urgent"], intent.confidence)
+            return self._handed_off_at_once("urgent", heard, intent.confidence)
         return self.flows.respond(heard, intent, lambda: self._outside_flows(heard, intent))
+
+    def _handed_off_at_once(self, intent: str, heard: Heard, confidence: float = 1) -> Decision:
+        phrase, reason = HANDOFF_INTENTS[intent]
+        return handed_off(phrase, ". ".join(filter(None, [reason, self.flows.details(heard.memory)])), confidence)
 
     def _outside_flows(self, heard: Heard, intent: Ranked) -> Decision:
         if (decision := _by_intent(intent, heard.history)) and not self.knowledge.expects(heard):

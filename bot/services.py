@@ -101,8 +101,9 @@ class Services:
     def working(self) -> Iterator[None]:
         """Runs the background work for as long as the block lasts."""
         self.search.indexes.refreshed()
+        self.products.refresh()
         queues = [self.ingestion, self._indexing, self.crawling, self.feeds, self._delivery, self._recovery]
-        sweep = sweeping(queues, self._ingester.close_if_idle, self.search.indexes.refreshed)
+        sweep = sweeping(queues, self._ingester.close_if_idle, self.search.indexes.refreshed, self.products.refresh)
         with (
             closing(self._ingester),
             running([*(queue.work for queue in queues), sweep, self.events.relay], self.stopping),

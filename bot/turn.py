@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy.exc import OperationalError
 
@@ -65,4 +65,4 @@ class Turns:
                 raise  # The database is away. The message stays pending, and the sweep comes back to it.
             except Exception:
                 log.exception("Could not answer message %s of %s", message.seq, conversation.id)
-        return handed_off("trouble", "the bot failed")
+        return replace(handed_off("trouble", "the bot failed"), memory=conversation.memory)

@@ -6,7 +6,6 @@ from bot import generator
 from bot.answering.excerpts import Excerpt, alternatives
 from bot.answering.finder import Evidence
 from bot.reply import Source
-from bot.settings import Boldness
 
 
 class Mark(BaseModel):
@@ -32,11 +31,10 @@ class Article(BaseModel):
         return cls.of(source, Mark(start=0, end=len(source.quote)))
 
 
-def articles_in(evidence: Evidence | None, boldness: Boldness) -> list[Article]:
+def articles_in(evidence: Evidence | None, is_sure: bool) -> list[Article]:
     """A section each, the likeliest first."""
     if evidence is None or evidence.signals["cosine"] < generator.LEAST_COSINE_TO_OFFER:
         return []
-    is_sure = not evidence.rivals and evidence.confidence >= generator.LEAST_CONFIDENCE[boldness]
     by_section: dict[int, Excerpt] = {}
     for excerpt in [evidence.reply[0], *alternatives(evidence.ranked)]:
         by_section.setdefault(excerpt.best.hit.section_id, excerpt)

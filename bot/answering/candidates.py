@@ -42,13 +42,13 @@ def _share_matched(text: str, rarities: Mapping[str, float]) -> float:
 
 
 def candidates_in(
-    hits: Sequence[Hit], reranked: Sequence[Sequence[float]], rarities: Mapping[str, float]
+    hits: Sequence[Hit], reranked: Sequence[float], rarities: Mapping[str, float]
 ) -> tuple[list[Candidate], Signals]:
     """Where a signal comes twice, the first is for the question alone and the last for it in its conversation."""
     candidates, rows = [], []
     # The fewer words a question has of its own, the more it leans on what came before.
     terse = 1 / (1 + sum(rarities.values()))
-    for hit, scores in zip(hits, reranked, strict=True):
+    for hit, score in zip(hits, reranked, strict=True):
         passage, texts = hit.passage, hit.passage.unit_texts
         matched = [_share_matched(text, rarities) for text in texts]
         cosines = hit.unit_cosines
@@ -57,8 +57,7 @@ def candidates_in(
             "passage_cosine_in_context": hit.cosines[-1],
             "context_if_terse": terse * (hit.cosines[-1] - hit.cosines[0]),
             "keywords_in_context": hit.keywords[-1],
-            "reranker": scores[0],
-            "reranker_in_context": scores[-1],
+            "reranker": score,
             "passage_terms": _share_matched(passage.titled_text, rarities),
             "passage_units": np.log(len(texts)),
         }

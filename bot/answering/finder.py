@@ -13,6 +13,7 @@ from bot.answering.language import is_foreign
 from bot.answering.questions import clipped, in_context, relevant_history
 from bot.answering.shortlist import Shortlist
 from bot.answering.spelling import respelled
+from bot.answering.verdicts import verdict
 from bot.answering.weights import Weights, chances, log_odds, probability
 from bot.decision import Heard
 from bot.models.runtime import Models
@@ -22,12 +23,13 @@ from dialogues.utterance import Utterance
 from knowledge_base.search.hybrid import Query, Scope, Search
 from knowledge_base.search.keywords import terms
 
-RERANKED_PASSAGES = 6
+RERANKED_PASSAGES = 5
 # More at once would only share the cores and multiply the memory.
 QUESTIONS_AT_ONCE = 2
 RIVAL_CHANCE = 0.1
 # Beyond this, a larger share only shows that there was little to compete with.
 MOST_SHARE = 0.98
+LEAST_FOR_VERDICT = 0.7
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ class Evidence:
     """The reader's answer; empty unless it lies within the reply."""
     signals: dict[str, float]
     confidence: float
+    verdict: str = ""
+    """Yes or No, when that is certain."""
 
 
 class Finder:
@@ -73,7 +77,11 @@ class Finder:
             inquiry = self.gather(heard.question, heard.vector, heard.history, Scope(heard.caller.is_staff, others))
             if inquiry is None:
                 return None
-            return weighed(*read_shortlist(inquiry, self._models.reader, self._weights), self._weights)
+            reader = self._models.reader
+            evidence = weighed(*read_shortlist(inquiry, reader, self._weights), self._weights)
+            if evidence.confidence < LEAST_FOR_VERDICT:
+                return evidence
+            return replace(evidence, verdict=verdict(inquiry.question, evidence.reply[0].best.text, reader))
 
     def is_foreign(self, question: str) -> bool:
         return is_foreign(question, self._models.embedder.knows, self._search.indexes.keywords.passages_with)
@@ -82,16 +90,16 @@ class Finder:
         embedder, keywords, history = self._models.embedder, self._search.indexes.keywords, relevant_history(history)
         if (mended := respelled(question, embedder.knows, keywords.passages_with)) != question:
             question, vector = mended, embedder.embed([clipped(mended)])[0]
-        queries, wordings = [Query(question, vector)], [clipped(question)]
+        queries = [Query(question, vector)]
         if history:
             text = in_context(question, history)
             queries.append(Query(text, embedder.embed([text])[0]))
-            wordings.append(in_context(question, [said for said in history if said.role == "customer"]))
         if not (hits := self._search.find(queries, RERANKED_PASSAGES, scope)):
             return None
-        scores = self._models.reranker.score([(text, hit.passage.titled_text) for hit in hits for text in wordings])
+        asked = in_context(question, [said for said in history if said.role == "customer"])
+        scores = self._models.reranker.score([(asked, hit.passage.titled_text) for hit in hits])
         rarities = {term: keywords.rarity(term) for term in terms(question)}
-        candidates, signals = candidates_in(hits, np.reshape(scores, (len(hits), -1)).tolist(), rarities)
+        candidates, signals = candidates_in(hits, scores, rarities)
         ruled_out = products.about_another_code(candidates, question)
         return None if ruled_out.all() else Inquiry(question, history, rarities, candidates, signals, ruled_out)
 
@@ -100,7 +108,7 @@ def read_shortlist(inquiry: Inquiry, reader: Reader, weights: Weights) -> tuple[
     inquiry = _with_products_settled(inquiry, inquiry.chances(weights.before_reading))
     likelihood = inquiry.chances(weights.before_reading)
     shortlist = Shortlist.of(inquiry.candidates, likelihood)
-    reading = reader.read(shortlist.text, inquiry.question, inquiry.history[-2:])
+    reading = reader.locate(shortlist.text, inquiry.question, inquiry.history[-2:])
     signals = inquiry.signals | shortlist.signals(reading) | {"before_reading": np.log(likelihood + 1e-4)}
     return replace(inquiry, signals=signals), shortlist, reading
 
@@ -117,10 +125,11 @@ def weighed(inquiry: Inquiry, shortlist: Shortlist, reading: Reading, weights: W
         "answerable": -log_odds(reading.chances["unknown"]),
         "cosine": inquiry.signals["cosine"][said].max(),
         "cosine_in_context": inquiry.signals["cosine_in_context"][said].max(),
-        "reranker": inquiry.signals["reranker_in_context"][said].max(),
+        "agreement": float(said[inquiry.signals["before_reading"].argmax()] & said[inquiry.signals["reader"].argmax()]),
+        "candidates": np.log(len(said)),
         "lead": passage_cosines[said].max() - passage_cosines.min(),
         "question_terms": np.log1p(len(rarities)),
-        "unseen_terms": np.log1p(sum(rarity == 1 for rarity in rarities)),
+        "rarity": sum(rarities) / max(1, len(rarities)),
     }
     start, end = shortlist.places[said].T
     within = reading.kind != "unknown" and ((start <= reading.start) & (reading.end <= end)).any()

@@ -5,8 +5,9 @@ from pathlib import Path
 
 GRAPH_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
-READER_HEAD_WEIGHTS = Path(__file__).parent / "weights" / "reader-head.safetensors"
-RANKING_WEIGHTS = Path(__file__).parent / "weights" / "ranking.json"
+WEIGHTS = Path(__file__).parent / "weights"
+READER_HEADS = ("reader-general.safetensors", "reader-support.safetensors")
+RANKING_WEIGHTS = WEIGHTS / "ranking.json"
 
 
 @dataclass(frozen=True)
@@ -25,5 +26,5 @@ class ModelSpec:
 EMBEDDER = ModelSpec("embedder", "sentence-transformers/all-mpnet-base-v2", 1)
 RERANKER = ModelSpec("reranker", "cross-encoder/ms-marco-MiniLM-L6-v2", 1)
 READER_ENCODER = ModelSpec("reader-encoder", "google/flan-t5-base", 1)
-READER_HEAD = ModelSpec("reader-head", None, 2)
+READER_HEAD = ModelSpec("reader-head", None, 3)
 SPECS = (EMBEDDER, RERANKER, READER_ENCODER, READER_HEAD)

@@ -1,6 +1,7 @@
 """Runs the reader's two networks over a passage."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from onnxruntime import InferenceSession
@@ -8,8 +9,10 @@ from tokenizers import Tokenizer
 
 from bot.reader.decoding import Reading, decode
 from bot.reader.features import LOG_RANGE, Encoded, Window, Windowing
+from bot.reader.polar import is_polar, polar_prompt
 from dialogues.utterance import Utterance
 
+BEFORE_EVIDENCE, AFTER_EVIDENCE = 250, 150
 NOTHING_TO_READ = Reading("unknown", 0, 0, {"span": 0, "yes": 0, "no": 0, "unknown": 1}, np.empty((0, 3)))
 
 
@@ -19,6 +22,16 @@ class Reader:
         self._windowing = Windowing(tokenizer)
 
     def read(self, passage: str, question: str, history: Sequence[Utterance]) -> Reading:
+        """Locates the answer. If the question wants a yes or a no, the text around it decides which."""
+        reading = self.locate(passage, question, history)
+        if reading.kind == "unknown" or not is_polar(question):
+            return reading
+        around = passage[max(0, reading.start - BEFORE_EVIDENCE) : reading.end + AFTER_EVIDENCE]
+        yes, known = self.chance_of_yes(polar_prompt(around, question, history)), 1 - reading.chances["unknown"]
+        chances = reading.chances | {"yes": known * yes, "no": known * (1 - yes), "span": 0}
+        return replace(reading, kind="yes" if yes > 0.5 else "no", chances=chances)
+
+    def locate(self, passage: str, question: str, history: Sequence[Utterance]) -> Reading:
         """A long passage is read in overlapping windows, and the one surest of an answer speaks."""
         if not passage.strip():
             return NOTHING_TO_READ

@@ -13,7 +13,7 @@ from rich.console import Console
 
 from bot.errors import ModelsUnavailable
 from bot.models.preparation.export import export
-from bot.models.specs import GRAPH_FILE, READER_HEAD_WEIGHTS, SPECS, TOKENIZER_FILE, ModelSpec
+from bot.models.specs import GRAPH_FILE, SPECS, TOKENIZER_FILE, WEIGHTS, ModelSpec
 
 CHECKPOINT_FILES = ("config.json", TOKENIZER_FILE, "model.safetensors")
 console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
@@ -39,7 +39,7 @@ def fetch(name: str, checkpoints: Path | None) -> Path:
 
 def prepare(spec: ModelSpec, cache: Path, checkpoints: Path | None) -> None:
     """The model's folder appears whole or not at all."""
-    checkpoint = fetch(spec.checkpoint, checkpoints) if spec.checkpoint else READER_HEAD_WEIGHTS
+    checkpoint = fetch(spec.checkpoint, checkpoints) if spec.checkpoint else WEIGHTS
     draft = cache / f"{spec.tag}.partial"
     draft.mkdir(exist_ok=True)
     try:

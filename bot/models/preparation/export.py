@@ -29,9 +29,10 @@ def export(spec: specs.ModelSpec, checkpoint: Path) -> onnx.ModelProto:
             return _reader_head(checkpoint)
 
 
-def _reader_head(weights: Path) -> onnx.ModelProto:
-    network = head.ReaderHead()
-    network.load_state_dict(load_file(weights))
+def _reader_head(folder: Path) -> onnx.ModelProto:
+    network = head.Committee(len(specs.READER_HEADS))
+    for member, name in zip(network.members, specs.READER_HEADS, strict=True):
+        member.load_state_dict(load_file(folder / name))
     return _traced(
         network,
         states=(torch.ones(1, 12, len(MIXED_LAYERS), head.STATE_SIZE), (1,)),

@@ -78,5 +78,17 @@ class ReaderHead(nn.Module):
         return features * functional.dropout(features.new_ones(shape), 0.25)
 
 
+class Committee(nn.Module):
+    """The mean of several heads' scores. They share the encoder's pass, so a second head costs little."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.members = nn.ModuleList(ReaderHead() for _ in range(size))
+
+    def forward(self, states: Tensor, pointers: Tensor, summary: Tensor, flags: Tensor) -> tuple[Tensor, Tensor]:
+        spans, verdicts = zip(*(member(states, pointers, summary, flags) for member in self.members), strict=True)
+        return torch.stack(spans).mean(0), torch.stack(verdicts).mean(0)
+
+
 def _pooled(tokens: Tensor, scores: Tensor, among: Tensor) -> Tensor:
     return ((scores + (1 - among) * NEVER).softmax(-1)[:, None] @ tokens)[:, 0]

@@ -1,4 +1,4 @@
-"""Trains the reader's head, or runs the ablation. See docs/reader.md."""
+"""Trains the reader's heads, or runs the ablation. See docs/reader.md."""
 
 import json
 import random
@@ -13,7 +13,7 @@ from safetensors.torch import save_file
 from bot.models.cache import ensure_prepared
 from bot.models.preparation.head import ReaderHead
 from bot.models.runtime import Embedder, open_tokenizer
-from bot.models.specs import EMBEDDER, READER_ENCODER, READER_HEAD_WEIGHTS
+from bot.models.specs import EMBEDDER, READER_ENCODER, READER_HEADS, WEIGHTS
 from bot.models.training.cases import Case, load_cases
 from bot.models.training.examples import earlier_turns, examples_of
 from bot.models.training.feature_store import FeatureStore
@@ -24,7 +24,7 @@ from bot.reader.features import HISTORY_TURNS, Windowing
 from bot.settings import load_settings
 
 SEED = 7
-# How often a case is seen in an epoch. At equal shares, QuAC's long answers drown out CoQA's short ones.
+# How often the support head sees a case in an epoch. At equal shares, long answers drown out short ones.
 SHARES = {"coqa": 2.0, "doc2dial-va": 0.7, "doqa": 1.0, "quac": 0.2, "squad2": 0.7}
 SAMPLE_SOURCES, SAMPLE_SIZE, VALIDATION_SIZE = ("coqa", "doqa"), 750, 250
 ABLATIONS: dict[str, dict[str, Any]] = {
@@ -85,19 +85,25 @@ def ablate(data: Path, scratch: Path, only: list[str] | None = None) -> None:
 
 
 @app.command()
-def train(data: Path, shops: Path, scratch: Path, out: Path = READER_HEAD_WEIGHTS, epochs: int = 3) -> None:
-    """Trains on DATA and on some of SHOPS. SCRATCH takes about 12 GB of encoded text, and lets a run resume."""
+def train(data: Path, shops: Path, scratch: Path, out: Path = WEIGHTS) -> None:
+    """Trains a general head on DATA, and one for support on some of SHOPS too.
+
+    SCRATCH takes about 16 GB of encoded text, and lets a run resume.
+    """
     settings = load_settings()
     ensure_prepared(settings.models, settings.checkpoints, [EMBEDDER])
-    cases = [case for source in SHARES for case in load_cases(data / f"{source}.jsonl")]
+    cases = [case for path in sorted(data.glob("*.jsonl")) for case in load_cases(path)]
     # Half of SQuAD 2.0 is unanswerable, far more than anywhere else; a third of those is plenty.
     cases = [case for at, case in enumerate(cases) if case.answers or case.source != "squad2" or at % 3 == 0]
+    general, _ = trained(cases + earlier_turns(cases), [], scratch, epochs=4)
+    cases = [case for case in cases if case.source in SHARES]
     cases += earlier_turns(cases)
     mixed = [case for at, case in enumerate(cases) for _ in range(int(SHARES[case.source] + at % 10 / 10))]
     embedder = Embedder(settings.models)
     support = [case for name in READER_SHOPS for case in shop_cases(written_shop(shops / name), embedder)]
-    head, _ = trained([*mixed, *support, *one_sentence_cases(cases, 1000)], [], scratch, epochs)
-    save_file(head.state_dict(), out)
+    for_support, _ = trained([*mixed, *support, *one_sentence_cases(cases, 1000)], [], scratch, epochs=3)
+    for head, name in zip((general, for_support), READER_HEADS, strict=True):
+        save_file(head.state_dict(), out / name)
 
 
 if __name__ == "__main__":
