@@ -30,7 +30,8 @@ def as_quote(reply: str) -> str:
 
 
 def _from_html(text: str) -> str:
-    parts, shown = [], ()
+    parts: list[str] = []
+    shown: tuple[str, ...] = ()
     for section in build_sections(read_fragment(text)):
         parts += [f"**{escaped(heading)}**" for heading in section.headings if heading and heading not in shown]
         parts.append(as_markdown(section, range(len(section.units))))

@@ -7,7 +7,7 @@ from bot.answering.spelling import respelled
 from knowledge_base.faq.index import Wording, names_in
 from knowledge_base.search.keywords import terms
 
-CODE = re.compile(r"\b([a-z]{0,12}?)-?(\d+(?:\.\d+)?)([a-z]{0,3})\b")
+CODE = re.compile(r"\b([a-z]{0,12}?)-?(\d+(?:\.\d+)?)([a-z]{0,3})\b", re.IGNORECASE)
 NEGATION = re.compile(
     r"\b(?:not|no|never|without|cannot|non|\w+n['’]t|(?:ca|wo|do|does|did|is|are|was|has|have)nt)\b", re.IGNORECASE
 )
@@ -47,6 +47,18 @@ def another_name(question: str, wording: Wording, known_names: Collection[str], 
         return word in capitalised or word in known_names or is_rare
 
     return any(is_name(word) for word in re.findall(r"[^\W\d]{2,}", asked) if unmet.intersection(terms(word)))
+
+
+def with_codes_as_in(question: str, words: Collection[str]) -> str:
+    """Writes "e4" as "e04" if the FAQ's words have it so. To the embedder, the two are unrelated."""
+
+    def known(found: re.Match[str]) -> str:
+        letters, number, ending = (part.lower() for part in found.groups())
+        spellings = (f"{letters}{zeros}{number.lstrip('0')}{ending}" for zeros in ("", "0", "00"))
+        is_fine = not letters or found[0].lower() in words
+        return found[0] if is_fine else next((each for each in spellings if each in words), found[0])
+
+    return CODE.sub(known, question)
 
 
 def _is_negative(text: str) -> bool:

@@ -11,9 +11,10 @@ import numpy as np
 
 from bot.answering.language import is_foreign
 from bot.answering.questions import clipped
+from bot.answering.spelling import respelled
 from bot.answering.weights import log_odds, probability
 from bot.faq.answers import as_quote, as_reply
-from bot.faq.contrasts import another_name, contradicts
+from bot.faq.contrasts import another_name, contradicts, with_codes_as_in
 from bot.models.runtime import Models
 from bot.models.specs import RANKING_WEIGHTS
 from knowledge_base.faq.entries import LONGEST_QUESTION
@@ -69,6 +70,10 @@ class Matcher:
         self._embedded = lru_cache(2_000)(lambda text: models.embedder.embed([text])[0])
 
     def match(self, index: FaqIndex, question: str, vector: np.ndarray, is_staff: bool) -> Match:
+        words = index.words
+        mended = with_codes_as_in(respelled(question, self._models.embedder.knows, words.__contains__), words)
+        if mended != question:
+            question, vector = mended, self._models.embedder.embed([clipped(mended)])[0]
         if (exact := index.worded(question)) and can_match(exact.entry, is_staff):
             return Match([Candidate(exact, 1, set(terms(question)), set(), set())], 1)
         near = self.candidates(index, question, vector, is_staff)
@@ -80,7 +85,7 @@ class Matcher:
         if is_foreign(question, knows, index.words.__contains__):
             return []
         asked, near = set(terms(question)), []
-        for wording, cosine in islice(index.nearest(vector, is_staff), CLOSE_LOOK):
+        for wording, cosine in islice(index.nearest(question, vector, is_staff), CLOSE_LOOK):
             own = set(terms(wording.text))
             near.append(Candidate(wording, cosine, asked & own, own - asked, asked - own))
 
@@ -95,7 +100,10 @@ class Matcher:
 
         near.sort(key=lambda each: -each.score)
         fitting = list(islice(filter(may_fit, near), MOST_NEAR))
-        if fitting and fitting[0] is not near[0]:
+        if not fitting:
+            return []
+        named = index.names_and_codes(question) & index.names_and_codes(fitting[0].wording.text)
+        if fitting[0] is not near[0] and named <= index.names_and_codes(near[0].wording.text):
             fitting[0] = replace(fitting[0], behind=near[0].score - fitting[0].score)
         return fitting
 
@@ -106,8 +114,8 @@ class Matcher:
         best, question, reader = near[0], clipped(question), self._models.reader
         wording, opening = clipped(best.wording.text), as_quote(as_reply(best.wording.entry.answer)).split()
         entry = " ".join([wording, *(word[:40] for word in opening[:ANSWER_WORDS])])
-        is_swap = bool(best.missing and best.unmet)
-        likeness = SequenceMatcher(None, *(re.findall(r"\w+", text.lower()) for text in (question, wording))).ratio()
+        is_swap = bool(best.missing and best.extra)
+        asked, worded = (re.findall(r"\w+", text.lower()) for text in (question, wording))
         return {
             "bias": 1.0,
             "cosine": best.cosine,
@@ -115,7 +123,7 @@ class Matcher:
             "margin": min([WIDEST_MARGIN, *(best.score - other.score for other in near[1:])]) - best.behind,
             # The same sentence with another word in it is more often another question than a paraphrase.
             "swap": is_swap,
-            "same_frame": is_swap * likeness,
+            "same_frame": is_swap * SequenceMatcher(None, asked, worded).ratio(),
             "answers": log_odds(
                 reader.chance_of_yes(ANSWERS.format(question=question[:LONGEST_QUESTION], entry=entry))
             ),

@@ -74,7 +74,7 @@ class FaqRoute:
         if not (leans_back(question) and (topic := topic_before(heard.history))):
             return self._matcher.match(index, question, heard.vector, is_staff)
         both = heard.vector + self._embedder.embed([topic])[0]
-        wordings = [wording for wording, _ in islice(index.nearest(both, is_staff), CLOSE_LOOK)]
+        wordings = [wording for wording, _ in islice(index.nearest(f"{topic} {question}", both, is_staff), CLOSE_LOOK)]
         if whole := completed(clipped(question), topic, wordings):
             match = self._matcher.match(index, whole, self._embedder.embed([whole])[0], is_staff)
             if match.chance >= self._least_chance:
@@ -131,7 +131,10 @@ def _offering(near: Sequence[Candidate], decision: Decision) -> Decision:
     if reply.kind != "decline" or not near:
         return replace(decision, memory=decision.memory | {"faq": None})
     theirs = {button.label: source for button, source in zip(reply.buttons, reply.sources, strict=False)}
-    taken, ids, ahead, behind = {label.casefold() for label in (*theirs, phrases.PERSON_BUTTON)}, {}, {}, {}
+    taken = {label.casefold() for label in (*theirs, phrases.PERSON_BUTTON)}
+    ids: dict[str, int] = {}
+    ahead: dict[str, Source] = {}
+    behind: dict[str, Source] = {}
     for each in near:
         label = _label(each.wording.text)
         if label.casefold() in taken or label.casefold() in ids:

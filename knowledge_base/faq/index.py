@@ -1,6 +1,7 @@
 """The FAQ at one revision, ready to be searched. Never changed in place."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from knowledge_base.faq.entries import Entry, wording_key
+
+# In units of cosine. Among hundreds of like questions, the embedder alone may miss the one with the right code.
+NAME_WEIGHT = 0.1
 
 
 @dataclass(frozen=True)
@@ -44,15 +48,31 @@ class FaqIndex:
         """The wording that is the question itself, whatever its audience."""
         return self._by_key.get(wording_key(question))
 
-    def nearest(self, vector: np.ndarray, is_staff: bool) -> Iterator[tuple[Wording, float]]:
+    def nearest(self, question: str, vector: np.ndarray, is_staff: bool) -> Iterator[tuple[Wording, float]]:
         """With their cosines, best first. Entries with the same answer are not rivals, so only one of them comes."""
         # Not the @ operator: BLAS's threads would spin on, and slow the model that runs next.
         cosines, answers = np.einsum("wd,d->w", self._vectors, vector), set()
-        for at in np.argsort(-cosines):
+        scores = cosines.copy()
+        for word in self.names_and_codes(question):
+            scores[self._places[word]] += NAME_WEIGHT
+        for at in np.argsort(-scores):
             wording = self._wordings[at]
             if can_match(wording.entry, is_staff) and wording.entry.answer not in answers:
                 answers.add(wording.entry.answer)
                 yield wording, float(cosines[at])
+
+    def names_and_codes(self, text: str) -> set[str]:
+        """Those that the FAQ's questions have too."""
+        return set(wording_key(text).split()) & self._places.keys()
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places = defaultdict(list)
+        telling = self.names | {word for word in self.words if re.search(r"\d", word)}
+        for at, key in enumerate(self._by_key):
+            for word in telling.intersection(key.split()):
+                places[word].append(at)
+        return dict(places)
 
     @cached_property
     def names(self) -> frozenset[str]:

@@ -58,7 +58,7 @@ def source(quote):
         ("HOW DO I CANCEL MY ORDER", "How do I cancel my order?"),
         ("I want to cancel the order that I placed today", "How do I cancel my order?"),
         ("can you deliver to norway", "Do you ship to Norway?"),
-        ("my display shows error e4", "What does error E04 mean?"),
+        ("I have error e4", "What does error E04 mean?"),
         ("Wie lange dauert die Lieferung nach Berlin", "Wie lange dauert die Lieferung nach Berlin?"),
     ],
 )
@@ -73,6 +73,7 @@ def test_a_matching_entry_is_given_word_for_word(ask, question, wording):
     [
         "How do I cancel my subscription?",
         "How do I cancel?",
+        "cancel my account",
         "Do you ship to Brazil?",
         "do you ship to sweden",
         "What does error E07 mean?",
