@@ -24,6 +24,7 @@ from bot.knowledge import Knowledge
 from bot.models.cache import ensure_prepared
 from bot.models.runtime import Models
 from bot.notices import NoticeRoute
+from bot.preferences import Preferences
 from bot.products import ProductRoute
 from bot.routing import Router
 from bot.settings import Settings
@@ -52,6 +53,7 @@ class Services:
         self.stopping = threading.Event()
 
         self.accounts = Accounts(engine)
+        self.preferences = Preferences(engine)
         self.library = Library(engine)
         self.search = Search(engine, models.embedder)
         self.conversations = Conversations(engine)

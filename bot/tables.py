@@ -42,3 +42,10 @@ intents = Table(
 
 # One row, raised by every change to the intents.
 intent_revision = Table("intent_revision", metadata, Column("number", Integer, nullable=False))
+
+preferences = Table(
+    "preferences",
+    metadata,
+    Column("name", String(100), primary_key=True),
+    Column("value", JSON, nullable=False),
+)

@@ -7,20 +7,26 @@ from fastapi.middleware.cors import CORSMiddleware
 from sqlalchemy import select
 
 from bot.services import Services
-from bot.web import console, rasa, widget
+from bot.web import console, rasa, webhooks, widget
 from bot.web.access import App
 from bot.web.api import (
+    analytics,
+    appearance,
+    channels,
     conversations,
+    desk,
     documents,
     faq,
     flows,
     inbox,
     intents,
+    learning,
     notices,
     playground,
     products,
     search,
     sites,
+    staff,
 )
 from bot.web.body_limit import BodyLimit
 from bot.web.errors import handle_errors
@@ -44,6 +50,9 @@ def create_app(services: Services) -> FastAPI:
     )
     for api in (conversations, inbox, documents, sites, faq, products, notices, search, flows, intents, playground):
         app.include_router(api.router, prefix="/api/v1")
+    for api in (staff, analytics, desk, learning, appearance, channels):
+        app.include_router(api.router, prefix="/api/v1")
+    app.include_router(webhooks.router)
     app.include_router(rasa.router)
     app.include_router(widget.router)
     app.include_router(console.router)

@@ -4,12 +4,42 @@ from fastapi import APIRouter, Request, Response
 from fastapi.staticfiles import StaticFiles
 
 from bot.web.access import STAFF_ONLY, App
-from bot.web.console import documents, faq, flows, inbox, notices, products, sign_in, sites
+from bot.web.console import (
+    analytics,
+    appearance,
+    channels,
+    desk,
+    documents,
+    faq,
+    flows,
+    inbox,
+    learning,
+    notices,
+    products,
+    sign_in,
+    sites,
+    staff,
+)
 from bot.web.console.pages import ConsoleRoute, redirect
 
 STATIC_FILES = StaticFiles(packages=[(__name__, "static")])
 router = APIRouter(prefix="/console", route_class=ConsoleRoute, include_in_schema=False)
-for group in (sign_in, inbox, documents, sites, faq, products, notices, flows):
+for group in (
+    sign_in,
+    inbox,
+    documents,
+    sites,
+    faq,
+    products,
+    notices,
+    flows,
+    staff,
+    analytics,
+    desk,
+    learning,
+    appearance,
+    channels,
+):
     router.include_router(group.router)
 
 
