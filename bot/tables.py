@@ -1,6 +1,20 @@
 """The application's own tables. Times are seconds since the epoch."""
 
-from sqlalchemy import JSON, Column, Double, ForeignKey, Integer, LargeBinary, MetaData, String, Table, Text
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+    true,
+)
 
 metadata = MetaData()
 
@@ -12,6 +26,7 @@ staff = Table(
     Column("password_hash", Text, nullable=False),
     Column("role", String(16), nullable=False),
     Column("created_at", Double, nullable=False),
+    Column("active", Boolean, nullable=False, server_default=true()),
 )
 
 sign_ins = Table(
@@ -27,6 +42,39 @@ setup_links = Table(
     metadata,
     Column("token_hash", String(64), primary_key=True),
     Column("expires_at", Double, nullable=False),
+)
+
+invitations = Table(
+    "invitations",
+    metadata,
+    Column("id", String(32), primary_key=True),
+    Column("token_hash", String(64), nullable=False, unique=True),
+    Column("email", String(254), nullable=False),
+    Column("role", String(16), nullable=False),
+    Column("made_by", String(254), nullable=False),
+    Column("expires_at", Double, nullable=False),
+)
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    Column("id", String(32), primary_key=True),
+    Column("token_hash", String(64), nullable=False, unique=True),
+    Column("name", String(100), nullable=False, unique=True),
+    Column("role", String(16), nullable=False),
+    Column("made_by", String(254), nullable=False),
+    Column("created_at", Double, nullable=False),
+)
+
+audit_log = Table(
+    "audit_log",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("at", Double, nullable=False),
+    Column("actor", String(254), nullable=False),
+    Column("action", String(100), nullable=False),
+    Column("target", Text, nullable=False),
+    Index("audit_log_by_actor", "actor", "id"),
 )
 
 # What the shop has taught. A row named "builtin/..." stands in for that built-in intent's own lesson.

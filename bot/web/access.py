@@ -2,13 +2,14 @@
 
 import secrets
 from collections.abc import Callable, Coroutine
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from fastapi import Depends, Path, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from bot.api_keys import StaffRole
 from bot.errors import Forbidden, NotSignedIn
 from bot.services import Services
 
@@ -40,22 +41,52 @@ def same_origin(request: Request) -> None:
         raise Forbidden("This request came from another site. Open the console and try again there.")
 
 
-def has_admin_token(app: Services, bearer: HTTPAuthorizationCredentials | None) -> bool:
+class Member(str):
+    """The name under which someone's actions are recorded: an e-mail address, a key's name, or "admin token"."""
+
+    is_admin: bool
+
+    def __new__(cls, name: str, role: StaffRole = "agent") -> Self:
+        member = super().__new__(cls, name)
+        member.is_admin = role == "admin"
+        return member
+
+
+def _holder(app: Services, bearer: HTTPAuthorizationCredentials) -> Member | None:
     token = app.settings.admin_token
-    return bool(
-        token and bearer and secrets.compare_digest(bearer.credentials.encode(), token.get_secret_value().encode())
-    )
+    if token and secrets.compare_digest(bearer.credentials.encode(), token.get_secret_value().encode()):
+        return Member("admin token", "admin")
+    key = app.accounts.keys.find(bearer.credentials)
+    return Member(f"key {key.name}", key.role) if key else None
 
 
-def _staff(request: Request, app: App, bearer: Bearer) -> str:
-    """The name under which this person's actions are recorded."""
-    if has_admin_token(app, bearer):
-        return "admin token"
-    cookie = request.cookies.get(SIGN_IN_COOKIE)
-    if bearer is None and cookie and (email := app.accounts.signed_in_as(cookie)):
+def has_admin_token(app: Services, bearer: HTTPAuthorizationCredentials | None) -> bool:
+    """The one from the settings, or an admin's API key."""
+    member = _holder(app, bearer) if bearer else None
+    return member is not None and member.is_admin
+
+
+def _agent(request: Request, app: App, bearer: Bearer) -> Member:
+    member = None
+    if bearer:
+        member = _holder(app, bearer)
+    elif (cookie := request.cookies.get(SIGN_IN_COOKIE)) and (account := app.accounts.signed_in_as(cookie)):
         same_origin(request)
-        return email
-    raise NotSignedIn("Sign in at /console, or send the admin token as 'Authorization: Bearer TOKEN'.")
+        member = Member(account.email, account.role)
+    if member is None:
+        raise NotSignedIn("Sign in at /console, or send an API key as 'Authorization: Bearer KEY'.")
+    request.state.staff = member  # For the audit log.
+    return member
+
+
+Agent = Annotated[Member, Depends(_agent)]
+"""An agent or an admin."""
+
+
+async def _admin(member: Agent) -> Member:
+    if not member.is_admin:
+        raise Forbidden("Only an admin can do this. Ask one to do it, or to change your role.")
+    return member
 
 
 class StaffUpload(APIRoute):
@@ -66,7 +97,7 @@ class StaffUpload(APIRoute):
 
         async def checked(request: Request) -> Response:
             if request.method == "POST":
-                await run_in_threadpool(_staff, request, await _services(request), await BEARER(request))
+                await run_in_threadpool(_agent, request, await _services(request), await BEARER(request))
             return await handler(request)
 
         return checked
@@ -77,7 +108,7 @@ def _own_conversation(request: Request, conversation_id: Id, app: App, bearer: B
     if bearer and app.conversations.opens(conversation_id, bearer.credentials):
         return conversation_id
     try:
-        _staff(request, app, bearer)
+        _agent(request, app, bearer)
     except NotSignedIn:
         raise NotSignedIn(
             "Send this conversation's token as 'Authorization: Bearer TOKEN', or start a new one."
@@ -85,6 +116,8 @@ def _own_conversation(request: Request, conversation_id: Id, app: App, bearer: B
     return app.conversations.get(conversation_id).id
 
 
-Staff = Annotated[str, Depends(_staff)]
-STAFF_ONLY = Depends(_staff)
+Staff = Annotated[Member, Depends(_admin)]
+"""An admin."""
+STAFF_ONLY = Depends(_admin)
+ANY_STAFF = Depends(_agent)
 OwnConversation = Annotated[str, Depends(_own_conversation)]

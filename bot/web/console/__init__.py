@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 from fastapi.staticfiles import StaticFiles
 
-from bot.web.access import STAFF_ONLY, App
+from bot.web.access import Agent, App
 from bot.web.console import (
     analytics,
     appearance,
@@ -43,9 +43,9 @@ for group in (
     router.include_router(group.router)
 
 
-@router.get("", dependencies=[STAFF_ONLY])
-def home(app: App) -> Response:
-    return redirect("/console/inbox" if app.library.page(1) else "/console/documents")
+@router.get("")
+def home(app: App, staff: Agent) -> Response:
+    return redirect("/console/inbox" if not staff.is_admin or app.library.page(1) else "/console/documents")
 
 
 @router.get("/static/{path:path}")
