@@ -7,6 +7,14 @@ from pydantic import BaseModel
 ReplyKind = Literal["answer", "clarify", "prompt", "chat", "decline", "handoff"]
 
 
+class Card(BaseModel):
+    """A product at a glance, in plain text. It has no image, which a browser would fetch from a third party."""
+
+    price: str = ""
+    stock: str = ""
+    summary: str = ""
+
+
 class Source(BaseModel):
     document: str
     version: int | None = None
@@ -17,6 +25,8 @@ class Source(BaseModel):
     product: str | None = None
     """The name of the product that it is about."""
     quote: str
+    card: Card | None = None
+    """If the source is a product in the catalogue."""
 
     @property
     def citation(self) -> str:
