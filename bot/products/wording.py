@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from textwrap import shorten
 
 from bot import phrases
 from bot.markup import escaped
-from bot.reply import Button, Reply, ReplyKind, Source
+from bot.reply import Button, Card, Reply, ReplyKind, Source
 from knowledge_base.catalogue import cells
 from knowledge_base.catalogue.products import Price, Product, Variant
 from knowledge_base.catalogue.units import attribute_key, split_heading, with_unit
@@ -16,6 +17,7 @@ WHICH_ONE = "Which one do you mean"
 NOT_FOUND = "I couldn't find that in our catalogue"
 MOST_VALUES, MOST_PRICES, MOST_OFFERS = 12, 4, 3
 CONFIDENCE = 0.95
+LONGEST_SUMMARY = 140
 STOCK = {"in": "in stock", "out": "out of stock", "backorder": "on back order", "discontinued": "discontinued"}
 _PHRASES = {"weight": "weighs", "colour": "comes in", "color": "comes in", "brand": "is by", "material": "is made of"}
 
@@ -105,6 +107,17 @@ class Item:
             url=product.url or None,
             product=product.name,
             quote=quote or product.name,
+            card=self.card,
+        )
+
+    @property
+    def card(self) -> Card:
+        prices, is_one_variant = self.prices, len(self.variants) == 1 < len(self.product.variants)
+        opening = shorten(self.product.description.split("\n")[0], LONGEST_SUMMARY, placeholder="…")
+        return Card(
+            price=f"{'from ' if len(prices) > 1 else ''}{prices[0].written(self.currency)}" if prices else "",
+            stock=STOCK.get(self.stock, ""),
+            summary=self.product.label(self.variants[0]) if is_one_variant else opening,
         )
 
     def price_source(self) -> Source:
