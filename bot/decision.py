@@ -8,6 +8,7 @@ import numpy as np
 
 from bot import phrases
 from bot.reply import Reply
+from bot.settings import Boldness
 from dialogues.utterance import Utterance
 
 
@@ -35,6 +36,10 @@ class Heard:
     history: Sequence[Utterance]
     memory: dict[str, Any]
     caller: Caller
+    boldness: Boldness | None = None
+    """What an admin has chosen over the environment's."""
+    findings: dict[str, Any] = field(default_factory=dict)
+    """Each route notes here what it weighed, for the playground to show."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,7 @@ class Decision:
     handoff_reason: str | None = None
     afterwards: Reply | None = None
     """A second message, as when a flow asks its question again after an aside."""
+    findings: dict[str, Any] = field(default_factory=dict, compare=False)
 
     @property
     def replies(self) -> list[Reply]:

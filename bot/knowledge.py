@@ -13,6 +13,7 @@ from bot.notices import NoticeRoute
 from bot.products import ProductRoute
 from bot.settings import Boldness
 from knowledge_base.library import Library
+from knowledge_base.search.blocks import Blocks
 
 # Buttons that a new answer has not renewed must not fire later.
 NO_BUTTONS = {"offers": None, "faq": None}
@@ -27,6 +28,7 @@ class Knowledge:
     library: Library
     boldness: Boldness
     freestyle: Freestyle | None
+    blocks: Blocks = None  # type: ignore[assignment]
 
     def is_button(self, heard: Heard) -> bool:
         return bool(_pressed(heard)) or heard.text.casefold() in heard.memory.get("faq", ())
@@ -40,7 +42,9 @@ class Knowledge:
             return self.faq.respond(heard, lambda: self._from_documents(heard))
 
         if offer := _pressed(heard):
-            is_live = offer.source.version and self.library.is_live(offer.source.version)
+            source = offer.source
+            is_live = source.version and self.library.is_live(source.version)
+            is_live = is_live and not (self.blocks and self.blocks.forbid(source.title, source.quote))
             decision = Decision(offer.as_answer() if is_live else generator.declined("withdrawn"))
         else:
             decision = from_faq() if self.faq.is_asked(heard) else self.products.respond(heard, from_faq)
@@ -52,7 +56,7 @@ class Knowledge:
         if self.finder.is_foreign(heard.question):
             return []
         evidence = self._evidence(heard)
-        plain = self.faq.respond(heard, lambda: Decision(generator.write(evidence, self.boldness)[0]))
+        plain = self.faq.respond(heard, lambda: Decision(generator.write(evidence, heard.boldness or self.boldness)[0]))
         reply = self.notices.apply(heard, plain, self.products.under_discussion(heard)).reply
         others = [source for source in reply.sources if source.version is None]
         if reply.route == "notice":
@@ -65,13 +69,14 @@ class Knowledge:
     def _from_documents(self, heard: Heard) -> Decision:
         if self.finder.is_foreign(heard.question):
             return Decision(generator.declined("language"))
-        reply, offers = generator.write(self._evidence(heard), self.boldness)
+        reply, offers = generator.write(self._evidence(heard), heard.boldness or self.boldness)
         if reply.kind == "answer" and self.freestyle:
             reply.text = self.freestyle.reworded(heard.question, reply.text)
         return Decision(reply, {"offers": [offer.model_dump() for offer in offers]})
 
     def _evidence(self, heard: Heard) -> Evidence | None:
-        return self.finder.find(heard, self.products.under_discussion(heard))
+        evidence = heard.findings["evidence"] = self.finder.find(heard, self.products.under_discussion(heard))
+        return evidence
 
 
 def _pressed(heard: Heard) -> Offer | None:

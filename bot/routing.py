@@ -10,6 +10,7 @@ from bot.decision import Caller, Decision, Heard, handed_off
 from bot.flows import FlowRoute
 from bot.intents.classifier import IntentClassifier, Ranked
 from bot.knowledge import Knowledge
+from bot.learning.voice import Manner, Voice
 from bot.models.runtime import Embedder
 from bot.reply import Reply
 from dialogues.handoff import URGENT
@@ -30,21 +31,24 @@ class Router:
     intents: IntentClassifier
     flows: FlowRoute
     knowledge: Knowledge
+    voice: Voice = None  # type: ignore[assignment]
 
     def hear(self, text: str, history: Sequence[Utterance], memory: dict[str, Any], caller: Caller) -> Heard:
-        question = without_pleasantries(text)
-        return Heard(text, question, self.embedder.embed([clipped(question)])[0], history, memory, caller)
+        question, manner = without_pleasantries(text), self.voice.current() if self.voice else Manner()
+        vector = self.embedder.embed([clipped(question)])[0]
+        return Heard(text, question, vector, manner.as_shipped(history), memory, caller, manner.boldness)
 
     def decide(self, text: str, history: Sequence[Utterance], memory: dict[str, Any], caller: Caller) -> Decision:
         """The decision's memory is whole: what was kept, with this turn's changes."""
-        decision = self._decide(self.hear(text, history, memory, caller))
+        heard = self.hear(text, history, memory, caller)
+        decision = (self.voice.current() if self.voice else Manner()).reworded(self._decide(heard))
         kept = {key: value for key, value in (memory | decision.memory).items() if value is not None}
-        return replace(decision, memory=kept)
+        return replace(decision, memory=kept, findings=heard.findings)
 
     def _decide(self, heard: Heard) -> Decision:
         if heard.text == phrases.PERSON_BUTTON:
             return self._handed_off_at_once("person", heard)
-        intent = self.intents.route(heard.question, heard.vector)
+        intent = heard.findings["intent"] = self.intents.route(heard.question, heard.vector)
         if intent.confidence < LEAST_INTENT_SCORE:
             intent = Ranked("question", 0)
         if intent.intent == "urgent" and not self.knowledge.is_button(heard):

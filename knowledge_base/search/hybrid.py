@@ -1,7 +1,7 @@
 """Merges what keywords and vectors find."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 from urllib.parse import quote
@@ -10,7 +10,9 @@ import numpy as np
 from sqlalchemy import Engine, select
 
 from knowledge_base.documents.passages import Passage
+from knowledge_base.documents.sections import LONGEST_SECTION
 from knowledge_base.embedding import Encoder, vectors_of
+from knowledge_base.search.blocks import Block, Blocks, allowed_parts
 from knowledge_base.search.indexes import Indexes
 from knowledge_base.search.stored import PASSAGES, StoredRow, passage_of
 from knowledge_base.tables import documents, passage_vectors, passages
@@ -64,11 +66,20 @@ class Hit:
         meaning = (self.cosines.mean() + self.unit_cosines.mean(0).max()) / 2
         return float(meaning + KEYWORD_WEIGHT * self.keywords.mean())
 
+    def without(self, blocks: Sequence[Block]) -> Iterator["Hit"]:
+        for low, part in allowed_parts(self.passage, blocks):
+            own = slice(low + part.first - self.passage.first, low + part.stop - self.passage.first)
+            # What follows a block is a section of its own, under an id that no stored section has.
+            section_id = -(self.section_id * LONGEST_SECTION + low) if low else self.section_id
+            vectors, cosines = self.unit_vectors[own], self.unit_cosines[:, own]
+            yield replace(self, passage=part, section_id=section_id, unit_vectors=vectors, unit_cosines=cosines)
+
 
 class Search:
     def __init__(self, engine: Engine, encoder: Encoder) -> None:
         self._engine, self._dimensions = engine, encoder.dimensions
         self.indexes = Indexes(engine, encoder.tag, encoder.dimensions)
+        self.blocks = Blocks(engine)
         self._embedded_now = lru_cache(256)(lambda passage: vectors_of([passage], encoder)[0])
 
     def find(self, queries: Sequence[Query], limit: int, scope: Scope) -> list[Hit]:
@@ -93,7 +104,8 @@ class Search:
             # The text comes from SQL each time, so an index that lags can never bring back a deleted passage.
             query = LIVE_PASSAGES if scope.with_private else LIVE_PASSAGES.where(documents.c.audience == "public")
             rows = connection.execute(query.where(passages.c.id.in_(best)).order_by(passages.c.id)).all()
-        hits = (self._hit(row, vectors, keywords(row.id)) for row in rows)
+        blocks = self.blocks.all()
+        hits = (hit for row in rows for hit in self._hit(row, vectors, keywords(row.id)).without(blocks))
         return sorted(hits, key=lambda hit: -hit.score)[:limit]
 
     def _hit(self, row: StoredRow, queries: np.ndarray, keywords: np.ndarray) -> Hit:
