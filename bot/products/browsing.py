@@ -8,8 +8,8 @@ import numpy as np
 from bot.markup import escaped
 from bot.products import cues, facts
 from bot.products.attributes import NEAR, Attributes, covered
-from bot.products.context import Reading
 from bot.products.questions import Degree, Request
+from bot.products.readings import Reading
 from bot.products.stockroom import Stockroom
 from bot.products.wording import MOST_PRICES, Item, answer, label_of, listed, not_found
 from bot.reply import Reply
@@ -74,8 +74,11 @@ def _pool(room: Stockroom, reading: Reading, degree: Degree | None) -> np.ndarra
     """The variants to choose among, or None if this is no question about a kind of product."""
     request = reading.request
     if degree and not degree.is_superlative:
-        is_open = request.says(cues.ANYTHING, cues.SELLING, "_") and degree.of != "size"
-        return _of_same_kind(room, reading.products) if is_open and len(reading.products) == 1 else None
+        is_open = request.says("anything|something|any|what", cues.SELLING, f"{degree.word} (_|ones?)")
+        if not is_open or degree.of == "size" or len(reading.products) != 1:
+            return None
+        is_of_named_kind = reading.mention and request.says(f"{degree.word} _")
+        return reading.mention.pool if reading.mention and is_of_named_kind else _of_same_kind(room, reading.products)
     is_limited = bool(
         degree or request.bounds or (request.says(cues.ON_SALE) and request.says("whats?|any|anything|which"))
     )

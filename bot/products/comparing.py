@@ -9,9 +9,9 @@ from bot.markup import escaped
 from bot.products import cues, facts
 from bot.products.attributes import Attributes
 from bot.products.browsing import PRICE, column_for, sizes_of
-from bot.products.context import Reading
 from bot.products.description import sentences
 from bot.products.questions import Degree
+from bot.products.readings import Reading
 from bot.products.stockroom import Stockroom
 from bot.products.wording import MOST_OFFERS, MOST_PRICES, Item, answer, label_of, listed, together, which_one
 from bot.reply import Reply

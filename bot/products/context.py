@@ -2,60 +2,30 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import lru_cache
-from itertools import groupby
 
 import numpy as np
 
 from bot.products import cues
 from bot.products.questions import Question, Request, parse
+from bot.products.readings import Context, Reading
+from bot.products.recall import Recall
 from bot.products.wording import NOT_FOUND, WHICH_ONE
 from dialogues.utterance import Utterance
 from knowledge_base.catalogue.index import HEAD, OPTION, STRONG, Index
 from knowledge_base.catalogue.names import Mention, Names
-from knowledge_base.catalogue.words import stem, terms, tokens, words
+from knowledge_base.catalogue.words import stem, terms
 
 EXCHANGES = 6
 _PAIRING = re.compile(r"\b(and|or|vs|versus|than|fits?|compatible|(works?|go|goes|compared?) (with|to|on))\b")
-_IT = re.compile(r"\b(is it|are they|price)\b")
-
-
-@dataclass(frozen=True, eq=False)
-class Reading:
-    """One way to take a message."""
-
-    request: Request
-    products: list[int]
-    """One, or several among which the customer has not chosen."""
-    mention: Mention | None = None
-    others: list[list[int]] = field(default_factory=list)
-    """Further products that it names, for a comparison or a fit."""
-    is_sure: bool = True
-    """Otherwise the documents get the first try."""
-    earlier_tokens: list[str] = field(default_factory=list)
-    """They choose the variant if the message itself does not: "it" may be the large one."""
-
-
-@dataclass(frozen=True)
-class Context:
-    focus: list[int] = field(default_factory=list)
-    """What "it" means."""
-    shown: list[int] = field(default_factory=list)
-    """What "the second one" counts among."""
-    request: Request | None = None
-    """What "and the blue one?" asks again."""
-    asked_which: bool = False
-    kind: Mention | None = None
-    """What "and the dearest?" chooses among."""
-    reply: str = ""
 
 
 class Interpreter:
     """Good for one index."""
 
     def __init__(self, index: Index, is_english: Callable[[str], bool]) -> None:
-        self.index, self._names = index, Names(index, is_english)
+        self.index, self._names, self._recall = index, Names(index, is_english), Recall(index)
         # A turn reads its message more than once, and the next turn reads it again as history.
         self.parse = lru_cache(128)(lambda text: parse(text, self._names))
         self._written_out = lru_cache(128)(self._names.written_out)
@@ -103,26 +73,31 @@ class Interpreter:
 
     def readings(self, question: Question, context: Context) -> list[Reading]:
         """The likeliest first."""
+        is_terse = context.asked_which or (len(question.tokens) <= 5 and question.about([]).says(cues.CARRYING_ON))
         plain, mentions = (
             question.about([]),
-            [each for each in question.mentions if context.asked_which or self._counts(question, each)],
+            [each for each in question.mentions if is_terse or self._counts(question, each)],
         )
         named = self._named(question, sorted(mentions, key=lambda each: -each.score), context) if mentions else None
-        recalled = self._recalled(plain, context)
+        recalled = self._recall.reading(plain, context)
         if named and recalled:
             readings = self._weighed(question, named, recalled, context)
         else:
             readings = [named or recalled or Reading(plain, [], is_sure=False)]
-        return [self._carried_on(each, context) for each in readings]
+        return [self._recall.carried_on(each, context) for each in readings]
 
     def _weighed(self, question: Question, named: Reading, recalled: Reading, context: Context) -> list[Reading]:
         """Orders the product that the words name, and the one that the conversation is about."""
         assert named.mention
         points_back = recalled.request.says(cues.PRONOUN, cues.ORDINAL)
-        if points_back and self._is_pairing(named.request) and not named.others:
+        # "Is the winter one cheaper?" leaves out "than it".
+        is_against = named.request.degree and named.request.says(r"^(and )?is the _( one)? \w+er( \?)?$")
+        if (is_against or (points_back and self._is_pairing(named.request))) and not named.others:
             is_named_first = re.search(r"_.* (it|them|this|that|one)\b", named.request.text)
             first, second = (named, recalled) if is_named_first else (recalled, named)
             return [Reading(named.request, first.products, others=[second.products]), named]
+        if named.request.degree and named.mention.is_kind and named.request.says("(cheaper|lighter|dearer|pricier) _"):
+            return [replace(named, products=recalled.products)]  # Cheaper than the one in hand.
         if named.mention.is_specific and not self._is_option(named.mention, question, context.focus):
             return [named]
         if named.mention.is_kind and not points_back and not self._is_part(named):
@@ -225,106 +200,10 @@ class Interpreter:
         if len(context.focus) != 1:
             return []
         name = terms(self.index.names[context.focus[0]])
-        if " _ one" in f" {request.text}":
+        if request.says("_ ones?", cues.CARRYING_ON):
             same_kind = np.logical_or.reduce([self.index.having(HEAD, term) for term in name])
             return self.index.products(mention.pool & same_kind, 10)
         return [each for each in mention.products if set(name) <= set(terms(self.index.names[each]))]
-
-    def _recalled(self, request: Request, context: Context) -> Reading | None:
-        picks = [self._picked(found[1], context) for found in cues.ORDINAL.finditer(request.text)]
-        if picks and all(picks):
-            return Reading(request, picks[0], others=picks[1:])
-        if by_price := self._picked_by_price(request, context):
-            return by_price
-        is_plural = request.says(r"\b(which|them|these|those|both|they|two)\b")
-        is_choosing = request.degree or request.says(cues.COMPARE) or request.says(r"\b(both|each)\b")
-        if len(context.shown) > 1 and is_choosing and (is_plural or request.says(cues.COMPARE)):
-            return Reading(request, context.shown[:1], others=[[each] for each in context.shown[1:]])
-        if picks:
-            return self._picked_variant(request, context)
-        is_ranking = request.bounds or (request.degree and request.degree.is_superlative)
-        if (
-            is_ranking
-            and context.kind
-            and not request.rest
-            and not request.says(cues.PRONOUN, "things?|items?|overall|shop")
-        ):
-            return Reading(request, context.kind.products, context.kind)
-        return self._in_focus(request, context) if context.focus else None
-
-    def _in_focus(self, request: Request, context: Context) -> Reading | None:
-        if context.request and context.request.says(cues.POLICY) and request.says(cues.PRICE) and not request.says(_IT):
-            return None  # After "can you deliver it?", "how much is that?" is about the delivery.
-        if request.says(cues.PRONOUN) or not request.rest:
-            is_same_variant = (
-                context.request and request.says(cues.PRICE, cues.STOCK) and not context.request.says(cues.OTHERS)
-            )
-            return Reading(
-                request,
-                context.focus,
-                earlier_tokens=context.request.tokens if context.request and is_same_variant else [],
-            )
-        is_about_shop = request.says(cues.POLICY) or (
-            request.says(r"\b(you|your|u)\b") and not request.says(cues.SELLING)
-        )
-        is_short = len(request.rest) <= 2 and not request.says(r"\b(i|we|my)\b")
-        if not is_about_shop and (is_short or " the " in request.text):
-            return Reading(request, context.focus, is_sure=False)
-        return None
-
-    def _picked_by_price(self, request: Request, context: Context) -> Reading | None:
-        """For "is the cheaper one in stock?"."""
-        degree, shown = request.degree, self.index.places(context.shown)
-        if not (degree and degree.of == "price" and request.says(f"the {degree.word} one") and shown.any()):
-            return None
-        asking, prices = request.without(set(degree.word.split())), self.index.items["price"]
-        wanted = (np.fmax if degree.is_more else np.fmin).reduce(prices[shown])
-        return (
-            Reading(asking, self.index.products(shown & (prices == wanted)))
-            if asking.rest or not asking.is_bare
-            else None
-        )
-
-    def _picked_variant(self, request: Request, context: Context) -> Reading | None:
-        """After "it comes in Regular or Large", the second one is the large."""
-        found, own = cues.ORDINAL.search(request.text), self.index.places(context.focus)
-        if len(context.focus) != 1 or not found or found[1] not in cues.ORDINALS:
-            return None
-        runs = groupby(tokens(context.reply)[:200], lambda word: (self.index.having(OPTION, stem(word)) & own).any())
-        values, position = (
-            list(dict.fromkeys(tuple(run) for is_value, run in runs if is_value)),
-            cues.ORDINALS[found[1]],
-        )
-        if len(values) <= max(position, 1):
-            return None
-        return Reading(replace(request, tokens=[*request.tokens, *values[position]]), context.focus)
-
-    def _picked(self, word: str, context: Context) -> list[int]:
-        if word == "other":
-            return [each for each in context.shown if each not in context.focus]
-        position = cues.ORDINALS[word]
-        return [context.shown[position]] if len(context.shown) > max(position, 0) else []
-
-    def _carried_on(self, reading: Reading, context: Context) -> Reading:
-        """Gives "and the blue one?", or the answer to "which one?", the question before it."""
-        request, earlier = reading.request, context.request
-        if not (earlier and reading.products and request.is_bare) or request.is_yes_or_no:
-            return reading
-        is_short = len([word for word in words(request.text) if word not in ("the", "one", "please")]) <= 2
-        if not (context.asked_which or request.says(cues.CARRYING_ON) or (is_short and reading.mention is None)):
-            return reading
-        own = self.index.places(reading.products)
-        if not all((self.index.having(OPTION, stem(word)) & own).any() for word in request.rest):
-            return reading
-        if not request.rest and reading.mention is None and not request.says(cues.ORDINAL):
-            return reading
-        tokens = [*request.tokens, *(earlier.tokens if context.asked_which else ())]
-        kept = (
-            earlier
-            if context.asked_which
-            else earlier.without({word for word in earlier.rest if self.index.having(OPTION, stem(word)).any()})
-        )
-        return replace(reading, request=replace(kept, tokens=tokens), is_sure=True)
 
 
 def _are_paired(question: Question, one: Mention, other: Mention) -> bool:

@@ -11,7 +11,8 @@ def any_of(*forms: str) -> re.Pattern[str]:
 
 PRICE = any_of(
     # Not "how much memory".
-    r"how much(?! (?!(is|are|for|do|does|did|would|will|was|were|it|they|the|each|please|pls|now|in|money|_)\b)\w)",
+    r"how much(?! (?!(is|are|r|for|do|does|did|would|will|was|were|it|they|the|that|each|please|pls|now|in"
+    r"|money|_|(more|less|extra) (is|are|for|does))\b)\w)",
     r"prices?|priced|pricing|costs?|costing|how (expensive|dear)|the damage|[£$€]( \?|$)",
     r"(go|goes|going|sell|sells|selling|retails?) for|sets? (me|you) back|you (charge|asking)|i (pay|be paying) for",
 )
@@ -19,7 +20,7 @@ EARLIER_PRICE = any_of(
     r"before (the |it was |any )?(sale|discount|reduction|offer|reduced|discounted)|used to (be|cost)|rrp",
     r"(original|full|regular|usual|normal|old|previous|list|was) price|originally|normally|usually|how much was",
     r"on (sale|offer)|in the sale|reduced|discounted|marked down",
-    r"(was|were|cost)( the)? (_|it|they|price) before(?! \w)",
+    r"(was|were|cost)( the)? (_|it|they|price)( more)? before(?! \w)",
 )
 ON_SALE = any_of("on (sale|offer)|in the sale|reduced|discounted")
 STOCK = any_of("stock|stocked|available|availability|sold out|left|unavailable|discontinued")
@@ -78,6 +79,7 @@ QUESTION = any_of(
 FILLING = any_of(
     "discontinued|unavailable|gifts?|presents?|(to|i) order|loves?|these days|nowadays|at present|(al)?together",
     "in total|(?<=price )(range|tag)|real|genuine|exact|current|mate|guys|atm|rn|btw",
+    r"r|runs?( me)?(?=( \?)?$)|^(cool|sweet|great|hm+|wow|perfect|awesome|alright|brilliant|ah|cheers|fine)(?= [,.!])",
 )
 
 ORDINALS = {
@@ -88,13 +90,15 @@ ORDINALS = {
     for word in words.split()
 }
 ORDINAL = re.compile(
-    rf"(?:\b(?:the|number|option) |^(?=[a-z]))({'|'.join(ORDINALS)}|other)"
+    rf"(?:\b(?:the|that|number|option) |^(?=\d?[a-z]))({'|'.join(ORDINALS)}|other|middle)"
     r"(?= [^a-z0-9]|$| (?:one|is|in|costs?|come|have|weigh|made|and|or|please)\b)"
 )
 
 # The comparative and superlative, whether more is meant, and what of. With nothing, the question must say.
 DEGREES = [
     ("cheaper|less expensive|costs? less", "cheapest|least expensive|costs? (?:the )?least", False, "price"),
+    ("(?:is|be) less(?! [a-z])|less money|better (?:deal|price)", "best (?:deal|price)", False, "price"),
+    ("(?:is|be) more(?! [a-z])|more money", "most money", True, "price"),
     ("more affordable|lower priced?", "most affordable|lowest priced?", False, "price"),
     ("dearer|more expensive|costs? more", "dearest|most expensive|costs? (?:the )?most", True, "price"),
     ("pricier|higher priced?", "priciest|highest priced?", True, "price"),

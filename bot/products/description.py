@@ -13,7 +13,7 @@ from bot.reply import Reply
 from knowledge_base.catalogue.words import alike, stem, terms
 
 MOST_SENTENCES, MOST_RANKED, OPENING_WORDS = 6, 40, 45
-WORTH_A_SECOND_LOOK, LEAST_CHANCE = 0.1, 0.5
+WORTH_A_SECOND_LOOK, LEAST_CHANCE, SURE_CHANCE = 0.1, 0.5, 0.75
 
 
 def sentences(description: str) -> list[str]:
@@ -44,8 +44,12 @@ def from_description(item: Item, request: Request, asked: Sequence[str], models:
     passage = " ".join(map(_closed, found))
     reading = models.reader.read(passage, question, [])
     chance = 1 - reading.chances["unknown"]
-    if WORTH_A_SECOND_LOOK <= chance < LEAST_CHANCE:
-        prompt = f'{passage}\n\nDoes the text above answer the question "{question}" Answer yes or no.'
+    prompt = f'{passage}\n\nDoes the text above answer the question "{question}" Answer yes or no.'
+    if request.says("^(is|are|does|do|can|will|has)"):
+        # The reader takes silence for a no, or a near thing for a yes. So both models must be sure.
+        chance = models.reader.chance_of_yes(prompt) if chance >= SURE_CHANCE else 0
+        chance = chance if chance >= SURE_CHANCE else 0
+    elif WORTH_A_SECOND_LOOK <= chance < LEAST_CHANCE:
         chance = models.reader.chance_of_yes(prompt)
     if chance < LEAST_CHANCE:
         return None

@@ -9,9 +9,9 @@ from bot.products import cues, facts
 from bot.products.attributes import SURE, Attributes, covered
 from bot.products.browsing import browse
 from bot.products.comparing import compare
-from bot.products.context import Reading
 from bot.products.description import from_description
 from bot.products.questions import Request
+from bot.products.readings import Reading
 from bot.products.relations import fitting, replacement
 from bot.products.stockroom import Stockroom
 from bot.products.wording import MOST_OFFERS, Item, not_found, which_one
@@ -89,8 +89,7 @@ class Desk:
             return replacement(self.room, item)
         if request.says(cues.EARLIER_PRICE):
             return facts.earlier_price(item)
-        is_comparing = request.degree and not (request.degree.of == "size" and item.chosen_by)
-        if (request.says(cues.PRICE) and not is_comparing) or any(each.base is None for each in request.bounds):
+        if _wants_price(item, request):
             return facts.price(item, with_stock=request.says(cues.STOCK))
         if item.chosen_by and request.says(cues.OTHERS):
             return facts.options(item)
@@ -142,6 +141,14 @@ class Desk:
         if spelt_out and request.is_yes_or_no and verdict in cells.YES_OR_NO:
             reply.text = f"{'Yes' if verdict in cells.YES else 'No'}. {reply.text}"
         return Outcome(reply, is_sure or bool(spelt_out))
+
+
+def _wants_price(item: Item, request: Request) -> bool:
+    if degree := request.degree:
+        # "Is the gold dearer than the silver?", or "how much is the bigger one?".
+        is_between_variants = degree.of == "price" and len(item.chosen_by) > 1 and len(item.variants) > 1
+        return is_between_variants or (degree.of == "size" and bool(item.chosen_by) and request.says(cues.PRICE))
+    return request.says(cues.PRICE) or any(each.base is None for each in request.bounds)
 
 
 def _wants_overview(request: Request) -> bool:

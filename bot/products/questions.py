@@ -49,13 +49,18 @@ class Request:
         asks = [bool(cues.QUESTION.search(each) or cues.PRICE.search(each) or word in each) for each in clauses]
         if self.says(cues.POLICY) or not any(asks):
             return self.text
-        pairs = zip(clauses, asks, strict=True)
-        return " ".join(each if is_asking or len(each.split()) <= 2 else _naming(each) for each, is_asking in pairs)
+        # A word or two may add to the question, as in "the _, engraved, how much?".
+        kept = [asks[at] or (len(each.split()) <= 2 and (at > 0 or "_" in each)) for at, each in enumerate(clauses)]
+        return " ".join(each if is_kept else _naming(each) for each, is_kept in zip(clauses, kept, strict=True))
 
     @cached_property
     def rest(self) -> list[str]:
         """The words that are neither a product nor a cue. An answer must account for them."""
-        text = re.sub(r"\bwhere (?:is|are|was|were|do|does)\b(.*)\b(?:from|made|grown)\b", r"\1 origin", self.asking)
+        text = re.sub(
+            r"\b(?:where|wh\w+ country) (?:is|are|was|were|do|does)\b(.*)\b(?:from|made|grown)\b",
+            r"\1 origin",
+            self.asking,
+        )
         text = re.sub(r"\bhow (?:much|many) \w+(?= .*\bhold\b)", "", text)
         text = text.replace(self.degree.word, " ") if self.degree else text
         for cue in (cues.FILLING, cues.EARLIER_PRICE, cues.PRICE, cues.ORDINAL, cues.REPLACED):

@@ -4,8 +4,8 @@ import numpy as np
 
 from bot.markup import escaped
 from bot.products import cues, facts
-from bot.products.context import Reading
 from bot.products.questions import Request
+from bot.products.readings import Reading
 from bot.products.stockroom import Stockroom
 from bot.products.wording import MOST_OFFERS, MOST_VALUES, Item, answer, listed, together, which_one
 from bot.reply import Reply

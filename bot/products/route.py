@@ -7,9 +7,10 @@ from sqlalchemy import Engine
 from bot.decision import Decision, Heard
 from bot.models.runtime import Models
 from bot.products.attributes import Attributes
-from bot.products.context import Interpreter, Reading
+from bot.products.context import Interpreter
 from bot.products.cues import ORDINAL
 from bot.products.desk import Desk
+from bot.products.readings import Reading
 from bot.products.stockroom import Stockroom
 from bot.settings import Settings
 from knowledge_base.catalogue.feeds import Feeds
@@ -17,6 +18,9 @@ from knowledge_base.catalogue.index import Index
 from knowledge_base.catalogue.shelf import Shelf
 from knowledge_base.catalogue.store import Catalogue, Report
 from knowledge_base.fetching import Fetcher
+
+# A turn asks for the index several times.
+PATIENCE_SECONDS = 0.25
 
 
 class ProductRoute:
@@ -79,7 +83,7 @@ class ProductRoute:
         self.refresh()
 
     def _current(self) -> Interpreter:
-        index, interpreter = self._shelf.current(), self._interpreter
+        index, interpreter = self._shelf.current(PATIENCE_SECONDS), self._interpreter
         if interpreter.index is not index:
             interpreter = self._interpreter = Interpreter(index, self._models.embedder.knows)
         return interpreter

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from bot.products.context import Reading
+from bot.products.readings import Reading
 from bot.products.wording import Item
 from knowledge_base.catalogue.index import Index
 from knowledge_base.catalogue.shelf import Shelf

@@ -11,6 +11,7 @@ from typing import Any
 from knowledge_base.catalogue import cells
 from knowledge_base.catalogue.columns import is_header, roles_of
 from knowledge_base.catalogue.products import column_key
+from knowledge_base.catalogue.units import UNITS
 from knowledge_base.errors import BadImport
 from knowledge_base.spreadsheets import read_table
 
@@ -65,10 +66,17 @@ def _from_table(name: str, content: bytes) -> list[tuple[str, Record]]:
     for key, count in Counter(map(column_key, filter(None, headings))).items():
         if count > 1:
             raise BadImport(f'Two columns are called "{key}". Rename or remove one.')
-    return [
-        (row.place, {heading: cell.strip() for heading, cell in zip(headings, row.cells, strict=True) if heading})
-        for row in table.rows
-    ]
+    rows = [(row.place, [cell.strip().replace("\xa0", " ") for cell in row.cells]) for row in table.rows]
+    if rows and re.fullmatch(r"((grand |sub)?totals?|sum):?", next(filter(None, rows[-1][1]), ""), re.IGNORECASE):
+        rows.pop()
+    if rows and all(not cell or _is_unit(cell.strip("()[]")) for cell in rows[0][1]):
+        units = (cell.strip("()[]") for cell in rows.pop(0)[1])
+        headings = [f"{each} ({unit})" if each and unit else each for each, unit in zip(headings, units, strict=True)]
+    return [(place, {each: cell for each, cell in zip(headings, row, strict=True) if each}) for place, row in rows]
+
+
+def _is_unit(text: str) -> bool:
+    return text.lower() in UNITS or text == "%" or text == cells.currency_in(text)
 
 
 def _from_json(content: bytes) -> list[tuple[str, Record]]:

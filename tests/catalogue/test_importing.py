@@ -1,4 +1,6 @@
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -57,6 +59,7 @@ AS_SAVED = {
     "title.csv": f"Spring prices,,,,\n,,,,\n{CLEAN}\n,,,,\n".encode(),
     "UPPER.CSV": CLEAN.replace("Name,SKU,Price,Stock", " NAME ,sku,PRICE,stock").encode(),
     "repeated-row.csv": f"{CLEAN}{CLEAN.splitlines()[1]}\n".encode(),
+    "units-and-total.csv": (CLEAN.replace("Colour\n", "Colour\n,,€,,\n") + "Total,,1262.50,3,\n").encode(),
     "book.xlsx": write_table(".xlsx", ROWS[0], ROWS[1:]),
     "list.json": json.dumps({"products": [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]}).encode(),
 }
@@ -203,6 +206,21 @@ def test_preview_retire_and_a_second_process(engine, models, monkeypatch):
     load(catalogue, newer, retire=True)
     assert sorted(other.current().names.values()) == ["Jug", "Teapot"]
     assert [each.product.name for each in catalogue.page(10, 0, "TEA")] == ["Teapot"]
+
+
+def test_questions_go_on_while_an_import_is_indexed_but_never_hear_what_it_replaced(catalogue, monkeypatch):
+    shelf, indexing, finish = Shelf(catalogue), threading.Event(), threading.Event()
+    load(catalogue, CLEAN)
+    before, live_ids = shelf.current(), catalogue.live_ids
+    load(catalogue, "Name,Published\nTeapot,no\n")
+    monkeypatch.setattr(catalogue, "live_ids", lambda: (indexing.set(), finish.wait(30), live_ids())[-1])
+    with ThreadPoolExecutor() as threads:
+        after = threads.submit(shelf.current)
+        indexing.wait(30)
+        assert shelf.current(patience=0) is before
+        assert [each.name for key in before.names if (each := shelf.product(before, key))] == ["Café Mug"]
+        finish.set()
+    assert list(after.result().names.values()) == ["Café Mug"]
 
 
 def test_staged_rows_count_for_nothing_until_they_are_switched_on(engine, models):

@@ -130,6 +130,10 @@ def test_an_ambiguous_name_gets_a_question_back_whose_buttons_answer(route):
         (["how much is the dark chocolate", "and the hazelnut one?"], "The Hazelnut Chocolate costs 3,20 €."),
         (["how much is the fellside in small", "and in large?"], "The Fellside Rain Jacket (L, Navy) costs 155."),
         (["how much is the 512gb aria 14", "is it in stock"], "The Aria 14 (512 GB) is out of stock."),
+        (
+            ["how much is the pipit", "is the curlew cheaper?"],
+            "The Pipit is cheaper: £1,690, against £2,390 for the Curlew.",
+        ),
         (["cheapest laptop", "and the dearest?"], "The most expensive is the Aria 16, at $1399.00."),
         (["tell me about the pipit", "how much is the battery"], "The Pipit Spare Battery costs £349."),
         (["tell me about the pipit", "when do you open?", "how much is it"], FROM_DOCUMENTS),
