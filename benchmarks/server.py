@@ -5,7 +5,7 @@ import secrets
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,13 +28,18 @@ class Server:
         return answer, 1000 * (time.perf_counter() - began)
 
     def add(self, folder: Path) -> None:
-        files = sorted(folder.iterdir())
-        for document in [self.post("/documents", files={"file": (path.name, path.read_bytes())})[0] for path in files]:
-            while document["status"] in ("queued", "processing"):
+        self.wait_for(self.upload(sorted(folder.iterdir())))
+
+    def upload(self, files: Iterable[Path]) -> list[dict[str, Any]]:
+        return [self.post("/documents", files={"file": (path.name, path.read_bytes())})[0] for path in files]
+
+    def wait_for(self, documents: Iterable[dict[str, Any]], only_to_answer: bool = False) -> None:
+        for document in documents:
+            while document["status"] in ("queued", "processing") and not (only_to_answer and document["live_version"]):
                 time.sleep(0.05)
                 document = self.client.get(f"/documents/{document['id']}").json()
             if document["error"]:
-                sys.exit(f"{document['name']}: {document['error']}")
+                print(f"{document['name']}: {document['error']}", file=sys.stderr)
 
     def peak_megabytes(self) -> int:
         """The server's peak resident memory, without its ingestion subprocess. Linux only."""
@@ -43,12 +48,13 @@ class Server:
 
 
 @contextmanager
-def running() -> Iterator[Server]:
+def running(data: Path | None = None) -> Iterator[Server]:
     token = secrets.token_hex(16)
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("DESKHAND_")}
     command = [str(Path(sys.executable).with_name("deskhand")), "serve", "--port", "0"]
-    with TemporaryDirectory() as data:
-        environment, began = {**inherited, "DESKHAND_DATA": data, "DESKHAND_ADMIN_TOKEN": token}, time.perf_counter()
+    with TemporaryDirectory() as scratch:
+        environment = {**inherited, "DESKHAND_DATA": str(data or scratch), "DESKHAND_ADMIN_TOKEN": token}
+        began = time.perf_counter()
         with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
             try:
                 assert process.stdout
