@@ -68,7 +68,7 @@ def turns(conversations: int = 40) -> None:
             path = f"/conversations/{server.post('/conversations', json={})[0]['id']}/messages"
             opening = f"I have to {VERBS[at % 10]} my {THINGS.split(',')[at % 20]}"
             answers = [server.post(path, json={"text": text}) for text in (opening, *ANSWERS)]
-            if not answers[-1][0]["replies"][0]["text"].startswith("Noted for Tuesday"):
+            if "Noted for Tuesday" not in answers[-1][0]["replies"][0]["text"]:
                 sys.exit(f"The flow for '{opening}' did not finish: {answers}")
             took.append([milliseconds for _, milliseconds in answers])
     times = [each for conversation in took[1:] for each in conversation]
@@ -92,6 +92,8 @@ def starts(intents: Path | None = None) -> None:
             wanted = [row["text"] for row in rows if row["intent"].lower() in ("order_status", "delay_in_delivery")]
             others = [row["text"] for row in rows if row["text"] not in wanted][:: max(1, len(rows) // 400)]
             figures = {"wanted": len(wanted), "started": len(starting(wanted)), "others": len(others)}
+            replies = [services.router.decide(text, [], {}, Caller()).reply for text in wanted]
+            figures["offered"] = sum(any(each.label == "Check my order" for each in reply.buttons) for reply in replies)
             print(json.dumps({"set": path.parent.name, **figures, "false_starts": starting(others)}), flush=True)
         for add in (lambda: None, lambda: load_flows(services), lambda: services.flows.store.save(many_flows())):
             add()

@@ -147,7 +147,6 @@ class FlowRoute:
             seq=caller.seq,
             built_in=intent.intent,
             starts=guess.starts,
-            nears=guess.offers,
             ranking=guess.ranking or [(intent.intent, intent.confidence)],
             entities=entities,
             identity=caller.identity,

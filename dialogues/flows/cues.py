@@ -27,7 +27,7 @@ _PROCEDURE = _cue(
     r"|will|would|am) (?:i|we)|is (?:it possible|there)|what (?:if|happens)|do you|(?<!me )(?<!check )if|policy)\b"
 )
 REQUEST = _cue(rf"{_LEAD_IN}(?:i(?:'d| would)? (?:also )?(?:want|need|like|have) to|please|let me|help me)\b")
-REFUSAL = _cue(r"\b(?:don't|do not|no longer) (?:want|need|wish) to\b")
+REFUSAL = _cue(r"\b(?:don't|do not|no longer) (?:want|need|wish) to (\w+)")
 FOLLOW_UP = _cue(r"(?:\W|\b(?:and|also|what|how|about|where|is|s|check|my|order|number|please)\b)*$")
 HEDGE = _cue(r"\b(?:but|wait|if|unless|hold on|hang on)\b")
 # "OK" accepts an offer. After an instruction it means only "I'll try that".

@@ -35,6 +35,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 def load(source: str, guard_hashes: bool = False) -> Any:
     """With `guard_hashes`, the unquoted `order #12` is refused, where YAML would drop the number as a comment."""
+    source = source.replace("\xa0", " ")  # Pasted from a web page, it looks like a space but would not indent.
     budget = count(MOST_VALUES, -1)
 
     def built(node: yaml.Node) -> Any:

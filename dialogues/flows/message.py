@@ -15,8 +15,6 @@ class Message:
     """The built-in intent, such as yes, no, cancel or person."""
     starts: str | None = None
     """The flow that it asks for."""
-    nears: str | None = None
-    """The flow that it is about, whether or not it asks for it."""
     ranking: Sequence[tuple[str, float]] = ()
     """Intents, best first, for actions."""
     entities: Sequence[dict[str, Any]] = ()

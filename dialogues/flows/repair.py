@@ -76,7 +76,9 @@ class Turn(Runner):
         steps, slot = session.flow.steps, self._asked()
         takes_words = slot is None or slot.type in ("text", "choice")  # "I changed my mind" can be a reason.
         sounds_like_it = message.built_in == "cancel" and not (takes_words or self._gathered())
-        refuses_it = message.nears == frame.flow and cues.REFUSAL.search(message.text)
+        refusal = cues.REFUSAL.search(message.text)
+        purpose = words_of(" ".join([session.flow.title, *session.flow.examples, "continue proceed"])).split()
+        refuses_it = refusal and refusal[1].lower() in purpose
         if cues.CANCEL.match(message.text) or sounds_like_it or refuses_it:
             session.said.append(CANCELLED)
             self.leave()

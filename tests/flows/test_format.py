@@ -58,9 +58,9 @@ def test_a_broken_head_is_refused(source, message):
         read_flow(source)
 
 
-def test_words_that_yaml_would_convert_stay_words_whatever_the_line_ending():
+def test_words_that_yaml_would_convert_stay_words_however_the_file_is_saved():
     source = HEAD + "- say: 12:30\n- say: 3.10\n- choose: On?\n  answers: {yes: end, no: end}\n"
-    for saved in (source, "\ufeff" + source.replace("\n", "\r\n")):
+    for saved in (source, "\ufeff" + source.replace("\n", "\r\n"), source.replace(" ", "\xa0")):
         steps = read_flow(saved).steps
         assert [step.text for step in steps[:2]] == ["12:30", "3.10"]
         assert list(steps[2].exits) == ["yes", "no"]

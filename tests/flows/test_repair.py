@@ -156,3 +156,16 @@ def test_a_conversation_finishes_on_the_version_that_it_began_with(new_services)
     services.flows.store.delete("order_status")
     earlier.say("ada@example.com")
     assert earlier.last.reply.route != "flow"
+
+
+def test_a_product_slot_takes_a_catalogue_name_and_offers_those_that_fit(new_services):
+    services = new_services()
+    services.products.import_file("p.csv", b"name,price\nOak Table,100\nOak Chair,40\nBrass Lamp,30\n")
+    slots = "{item: {type: product, ask: Which product?}}"
+    source = f"title: T\nexamples: [register my purchase]\nslots: {slots}\nsteps: [ask: item, say: 'Got {{item}}']"
+    services.flows.store.save({"register": source})
+    assert Chat(services).say("register my purchase", "the brass lamp") == "Got Brass Lamp"
+    chat = Chat(services)
+    chat.say("register my purchase", "oak")
+    assert sorted(chat.buttons) == ["Oak Chair", "Oak Table"]
+    assert chat.say("Oak Chair") == "Got Oak Chair"

@@ -10,6 +10,7 @@ examples:
   - the bike is too small, I want to send it back
   - I'd like to return the Pipit I bought
 not_examples:
+  - I have returned my bike and am waiting for the refund
   - I want to return a helmet
   - I need to return some accessories
   - I want to exchange my bike for another size

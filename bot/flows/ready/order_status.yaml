@@ -19,6 +19,13 @@ examples:
   - I still haven't received my order
   - I ordered last week and nothing has come
   - where is order 1001
+  - my order is delayed
+  - why is my delivery taking so long
+  - I paid but haven't got my item
+  - when will I get the item I ordered
+  - where is the stuff I bought
+  - check my shipment status
+  - not delivered yet
   - I'm still waiting for my delivery
 slots:
   order_number:
