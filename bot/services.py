@@ -21,6 +21,7 @@ from bot.jobs.ingester import Ingester
 from bot.jobs.queues import JobQueue
 from bot.jobs.workers import running, sweeping
 from bot.knowledge import Knowledge
+from bot.learning.voice import Voice
 from bot.models.cache import ensure_prepared
 from bot.models.runtime import Models
 from bot.notices import NoticeRoute
@@ -66,9 +67,10 @@ class Services:
         self.faq = FaqRoute(engine, models, settings)
         self.notices = NoticeRoute(engine, models, self.products.named_in)
         sources = self.products, self.faq, self.notices, self.finder, self.library
-        self.knowledge = Knowledge(*sources, settings.boldness, freestyle)
+        self.knowledge = Knowledge(*sources, settings.boldness, freestyle, self.search.blocks)
         self.flows = FlowRoute(engine, models, settings, self.products, self.knowledge.answer)
-        self.router = Router(models.embedder, self.intents, self.flows, self.knowledge)
+        self.voice = Voice(self.preferences)
+        self.router = Router(models.embedder, self.intents, self.flows, self.knowledge, self.voice)
 
         self._ingester = Ingester(engine, settings.models, self.stopping)
         self.ingestion = JobQueue("ingestion", redis, self._parse, lambda: waiting(engine, parsed=False))

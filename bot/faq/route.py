@@ -32,7 +32,7 @@ class FaqRoute:
     def __init__(self, engine: Engine, models: Models, settings: Settings) -> None:
         self.store = Faq(engine, models.embedder)
         self._embedder, self._matcher = models.embedder, Matcher(models)
-        self._least_chance = LEAST_CHANCE[settings.boldness]
+        self._boldness = settings.boldness
 
     def import_file(self, name: str, content: bytes) -> FaqImport:
         return self.store.import_file(name, content)
@@ -59,8 +59,8 @@ class FaqRoute:
             return _offering([], otherwise())
         if exact := _worded(index, heard):
             return _answer(index, exact, 1, is_staff)
-        match = self._match(index, heard)
-        if match.chance < self._least_chance:
+        match = heard.findings["faq"] = self._match(index, heard)
+        if match.chance < self._least_chance(heard):
             return _offering(match.near, otherwise())
         best = match.near[0]
         if match.chance < SURE or best.unmet:
@@ -68,6 +68,9 @@ class FaqRoute:
             if _is_better(other.reply, match):
                 return _offering([], other)
         return _answer(index, best.wording, match.chance, is_staff)
+
+    def _least_chance(self, heard: Heard) -> float:
+        return LEAST_CHANCE[heard.boldness or self._boldness]
 
     def _match(self, index: FaqIndex, heard: Heard) -> Match:
         question, is_staff = heard.question, heard.caller.is_staff
@@ -77,7 +80,7 @@ class FaqRoute:
         wordings = [wording for wording, _ in islice(index.nearest(f"{topic} {question}", both, is_staff), CLOSE_LOOK)]
         if whole := completed(clipped(question), topic, wordings):
             match = self._matcher.match(index, whole, self._embedder.embed([whole])[0], is_staff)
-            if match.chance >= self._least_chance:
+            if match.chance >= self._least_chance(heard):
                 return match
         match = self._matcher.match(index, question, heard.vector, is_staff)
         # "How long does it take?" is about the topic, not about whatever an entry names in place of "it".

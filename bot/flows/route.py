@@ -32,7 +32,6 @@ from dialogues.flows.format import Flow
 from dialogues.flows.ledger import CALL_SECONDS
 from dialogues.flows.message import Message
 from dialogues.flows.repair import Turn
-from dialogues.flows.runner import NOT_FOUND
 from dialogues.flows.session import Session, details
 from dialogues.flows.state import State
 from dialogues.flows.store import FlowStore, Live, Version
@@ -45,7 +44,6 @@ REHEARSAL = "rehearsal"
 """The channel on which look-ups run, but no change does."""
 IDLE_SECONDS, WARMING_PAUSE = 24 * 3600, 0.5
 LARGEST_ANSWER = 2**20
-DONE = "That's done. Is there anything else I can help with?"
 
 
 def open_store(engine: Engine, embedder: Embedder) -> FlowStore:
@@ -86,7 +84,7 @@ class FlowRoute:
     def respond(self, heard: Heard, intent: Ranked, otherwise: Callable[[], Decision]) -> Decision:
         live, otherwise = self.store.live(), cache(otherwise)
         state = self._state(heard, live)
-        guess = self._guess(heard, intent, state, live)
+        guess = heard.findings["flows"] = self._guess(heard, intent, state, live)
         if not (state.stack or guess.starts or heard.text in state.payloads):
             decision = _offering(otherwise(), live.flows[guess.offers].flow) if guess.offers else otherwise()
             state.payloads = {}
@@ -170,14 +168,14 @@ class FlowRoute:
             reply = Reply(kind="handoff", text=text, confidence=1, route="flow", sources=session.sources)
             return Decision(reply, {"offers": None}, session.handoff)
         labels = [*session.buttons, *([phrases.PERSON_BUTTON] if state.offered_person else [])]
-        reply = _prompt("\n\n".join(said) or DONE, labels)
+        reply = _prompt("\n\n".join(said) or phrases.FLOW_DONE, labels)
         if session.sources:
             reply.kind, reply.sources = "answer", session.sources
         return Decision(reply, {"offers": None})
 
     def _answer_to(self, heard: Heard, question: str) -> tuple[str, list[Source]] | None:
         vector = self._embedder.embed([clipped(question)])[0]
-        reply = self._look_up(Heard(question, question, vector, [], {}, heard.caller)).reply
+        reply = self._look_up(Heard(question, question, vector, [], {}, heard.caller, heard.boldness)).reply
         return (reply.text, reply.sources) if reply.kind == "answer" else None
 
     def _version(self, version_id: str) -> Version:
@@ -203,7 +201,7 @@ def _aside(decision: Decision, state: State) -> Decision:
     if reply.kind == "clarify":
         return decision
     if reply.kind == "decline":  # Its "Would you like a person?" would be a second question for one "yes".
-        decision = replace(decision, reply=reply.model_copy(update={"text": NOT_FOUND}))
+        decision = replace(decision, reply=reply.model_copy(update={"text": phrases.NOT_FOUND_IN_FLOW}))
     return replace(decision, afterwards=_prompt(frame.question, [*frame.buttons, *state.aside_buttons]))
 
 

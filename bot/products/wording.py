@@ -13,8 +13,7 @@ from knowledge_base.catalogue.products import Price, Product, Variant
 from knowledge_base.catalogue.units import attribute_key, split_heading, with_unit
 from knowledge_base.catalogue.words import alike, stem, terms
 
-WHICH_ONE = "Which one do you mean"
-NOT_FOUND = "I couldn't find that in our catalogue"
+WHICH_ONE, NOT_FOUND = phrases.WHICH_PRODUCT, phrases.NOT_IN_CATALOGUE
 MOST_VALUES, MOST_PRICES, MOST_OFFERS = 12, 4, 3
 CONFIDENCE = 0.95
 LONGEST_SUMMARY = 140
