@@ -129,7 +129,7 @@ class Accounts:
             return _new_sign_in(connection, _new_account(connection, invited.email, password_hash, invited.role))
 
     def change(self, staff_id: int, role: StaffRole | None = None, active: bool | None = None) -> Account:
-        """Whoever stops being an active admin loses the keys and invitations that they made, as they saw the secrets."""
+        """Whoever stops being an active admin loses the keys and invitations that they made, having seen them."""
         admins = select(staff.c.id).filter_by(role="admin", active=True).order_by(staff.c.id)
         values = {"role": role or staff.c.role, "active": staff.c.active if active is None else active}
         with self._engine.begin() as connection:

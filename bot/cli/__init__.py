@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from bot.cli import add, chat, evaluate, import_rasa, serve
+from bot.cli import add, chat, evaluate, import_rasa, reset_password, serve
 from bot.errors import DESKHAND_ERRORS
 
 app = typer.Typer(
@@ -15,6 +15,7 @@ app = typer.Typer(
 )
 for command in (serve.serve, serve.demo, add.add, chat.chat, evaluate.evaluate, import_rasa.import_rasa):
     app.command()(command)
+app.command()(reset_password.reset_password)
 
 
 def main() -> None:

@@ -11,6 +11,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from bot.api_keys import StaffRole
 from bot.errors import Forbidden, NotSignedIn
+from bot.identity import Identities
 from bot.services import Services
 
 SIGN_IN_COOKIE = "deskhand_sign_in"
@@ -105,7 +106,8 @@ class StaffUpload(APIRoute):
 
 def _own_conversation(request: Request, conversation_id: Id, app: App, bearer: Bearer) -> str:
     """The conversation in the path, if the caller is its customer or a member of staff."""
-    if bearer and app.conversations.opens(conversation_id, bearer.credentials):
+    issuers = (app.conversations, Identities(app.preferences))
+    if bearer and any(each.opens(conversation_id, bearer.credentials) for each in issuers):
         return conversation_id
     try:
         _agent(request, app, bearer)

@@ -28,16 +28,21 @@ from bot.web.api import (
     sites,
     staff,
 )
+from bot.web.auditing import Auditing
 from bot.web.body_limit import BodyLimit
 from bot.web.errors import handle_errors
 from bot.web.rate_limits import new_limiter
+from bot.web.widget.origins import ALLOWED_ORIGIN
 
 
 def create_app(services: Services) -> FastAPI:
     # FastAPI's own documentation pages load scripts from a CDN, so only /openapi.json is served.
-    app = FastAPI(title="Deskhand", version=version("deskhand"), docs_url=None, redoc_url=None)
+    app = FastAPI(
+        title="Deskhand", version=version("deskhand"), docs_url=None, redoc_url=None, dependencies=[ALLOWED_ORIGIN]
+    )
     app.state.services, app.state.limiter = services, new_limiter()
     handle_errors(app)
+    app.add_middleware(Auditing, log=services.accounts.audit)
     app.add_middleware(BodyLimit)
     # The widget runs on any site. Cookies are not allowed across origins, so only tokens open anything.
     app.add_middleware(

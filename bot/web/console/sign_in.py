@@ -1,4 +1,4 @@
-"""The one-time setup link, signing in and signing out."""
+"""The one-time links for setup and invitations, signing in and signing out."""
 
 from typing import Annotated
 
@@ -28,12 +28,26 @@ def setup_form(app: App, token: str = "") -> Response:
 def set_up(request: Request, app: App, token: Field = "", email: Field = "", password: Field = "") -> Response:
     try:
         rate_limits.count(request, rate_limits.SIGN_INS)
-        return _signed_in(request, app.accounts.create_admin(token, email, password))
+        return _signed_in(request, app, app.accounts.create_admin(token, email, password), "create the first admin")
     except NotSignedIn as error:
         return _dead_link(error)
     except (Refused, TooManyRequests) as error:
         status = status_of(error)
         return render("setup.html", status, token=token, shortest=SHORTEST_PASSWORD, email=email, problem=error)
+
+
+@router.get("/join")
+def join_form(app: App, token: str = "") -> Response:
+    return _invitation_page(app, token, 200)
+
+
+@router.post("/join")
+def join(request: Request, app: App, token: Field = "", password: Field = "") -> Response:
+    try:
+        rate_limits.count(request, rate_limits.SIGN_INS)
+        return _signed_in(request, app, app.accounts.join(token, password), "accept invitation")
+    except (NotSignedIn, Refused, TooManyRequests) as error:
+        return _invitation_page(app, token, status_of(error), problem=error)
 
 
 @router.get("/sign-in")
@@ -45,7 +59,7 @@ def sign_in_form(app: App) -> Response:
 def sign_in(request: Request, app: App, email: Field = "", password: Field = "") -> Response:
     try:
         rate_limits.count(request, rate_limits.SIGN_INS)
-        return _signed_in(request, app.accounts.sign_in(email, password))
+        return _signed_in(request, app, app.accounts.sign_in(email, password), "sign in")
     except (NotSignedIn, TooManyRequests) as error:
         has_admin = app.accounts.any_exist()
         return render("sign_in.html", status_of(error), has_admin=has_admin, email=email, problem=error)
@@ -59,11 +73,21 @@ def sign_out(request: Request, app: App) -> Response:
     return response
 
 
+def _invitation_page(app: App, token: str, status: int, **values: object) -> Response:
+    try:
+        invitation = app.accounts.invitation(token)
+    except NotSignedIn as error:
+        return _dead_link(error)
+    return render("join.html", status, token=token, invitation=invitation, shortest=SHORTEST_PASSWORD, **values)
+
+
 def _dead_link(error: NotSignedIn) -> Response:
     return render("problem.html", status_of(error), heading="This link does not work", problem=error)
 
 
-def _signed_in(request: Request, token: str) -> Response:
+def _signed_in(request: Request, app: App, token: str, action: str) -> Response:
+    if account := app.accounts.signed_in_as(token):
+        app.accounts.audit.record(account.email, action)
     response = redirect("/console")
     secure = public_url(request).startswith("https:")
     response.set_cookie(SIGN_IN_COOKIE, token, SIGN_IN_SECONDS, secure=secure, httponly=True, samesite="lax")
