@@ -19,6 +19,28 @@ class Conversation:
     version: int
     last_seq: int
     memory: dict[str, Any]
+    created_at: float
+    customer: str
+    identity: dict[str, str]
+    name: str | None
+    email: str | None
+    page_url: str | None
+    page_title: str | None
+    rating: int | None
+    rating_comment: str | None
+    confirmed: bool | None
+    blocked: bool
+    seen_seq: int
+    assignee: str | None
+    queued_at: float | None
+    urgent: bool
+    reason: str | None
+    reason_kind: str | None
+
+    @property
+    def in_queue(self) -> bool:
+        """Also true of a customer who is talking to the bot meanwhile."""
+        return self.queued_at is not None and self.state != "agent"
 
 
 @dataclass(frozen=True)
@@ -34,6 +56,9 @@ class Message:
     created_at: float
     attempts: int
     """How often the sweep has found it unanswered."""
+    attachments: list[dict[str, Any]] | None = None
+    """Each has `id`, `name`, `content_type` and `size`."""
+    thumb: int | None = None
 
     @property
     def utterance(self) -> Utterance:

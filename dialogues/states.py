@@ -2,14 +2,35 @@
 
 from typing import Literal, NamedTuple
 
-from dialogues.errors import InvalidTransition
-
 State = Literal["bot", "waiting", "agent", "resolved"]
-Event = Literal["hand_off", "take_over", "hand_back", "resolve", "reopen"]
+Event = Literal[
+    "hand_off", "escalate", "keep_place", "take_over", "transfer", "release", "hand_back", "resolve", "reopen"
+]
+
+URGENT = "urgent"
+"""A handoff whose reason starts with this goes to the front of the queue."""
+REVIEW = "review"
+"""The kind of handoff that asks only for a draft to be approved."""
+HANDOFF_KINDS = {
+    "person": "Asked for a person",
+    "stuck": "The bot could not answer",
+    "frustration": "Frustrated",
+    URGENT: "Urgent",
+    "flow": "A task needed a person",
+    "attachment": "Sent a file",
+    "undelivered": "A reply was not delivered",
+    "trouble": "The bot failed",
+    REVIEW: "A draft to approve",
+    "people_only": "People-only channel",
+}
 
 TRANSITIONS: dict[Event, tuple[tuple[State, ...], State]] = {
     "hand_off": (("bot",), "waiting"),
+    "escalate": (("waiting",), "waiting"),
+    "keep_place": (("waiting",), "bot"),
     "take_over": (("bot", "waiting", "resolved"), "agent"),
+    "transfer": (("bot", "waiting", "agent", "resolved"), "agent"),
+    "release": (("agent",), "waiting"),
     "hand_back": (("waiting", "agent"), "bot"),
     "resolve": (("bot", "waiting", "agent"), "resolved"),
     "reopen": (("resolved",), "bot"),
@@ -20,11 +41,7 @@ class Move(NamedTuple):
     event: Event
     actor: str
     reason: str
-
-
-def state_after(state: State, event: Event) -> State:
-    allowed, following = TRANSITIONS[event]
-    if state not in allowed:
-        action = event.replace("_", " ")
-        raise InvalidTransition(f"Cannot {action} a conversation whose state is '{state}'. Reload it to catch up.")
-    return following
+    kind: str = ""
+    """A short fixed name for the reason. For a handoff, one of HANDOFF_KINDS."""
+    to: str | None = None
+    """Who a transfer is to."""
