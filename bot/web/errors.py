@@ -9,16 +9,18 @@ from sqlalchemy.exc import OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from bot.errors import DESKHAND_ERRORS, Forbidden, NotSignedIn, TooManyRequests
-from dialogues.errors import InvalidTransition, UnknownConversation
+from dialogues.errors import ConversationChanged, CustomerBlocked, InvalidTransition, UnknownConversation
 from knowledge_base.errors import DocumentTooLarge, NotFound, UnknownDocument, UnsupportedDocument
 
 STATUSES: dict[type[Exception], int] = {
     NotSignedIn: 401,
     Forbidden: 403,
+    CustomerBlocked: 403,
     UnknownConversation: 404,
     UnknownDocument: 404,
     NotFound: 404,
     InvalidTransition: 409,
+    ConversationChanged: 409,
     DocumentTooLarge: 413,
     UnsupportedDocument: 415,
     TooManyRequests: 429,

@@ -15,7 +15,9 @@ from tests.support.backends import free_port
 def test_the_migrations_make_exactly_the_tables_in_the_code(engine):
     wanted = [package.tables.metadata for package in (bot, dialogues, knowledge_base)]
     with engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), wanted) == []
+        # The full-text index differs by database, so only its migration describes it.
+        options = {"include_name": lambda name, *_: not (name or "").startswith("message_search")}
+        assert compare_metadata(MigrationContext.configure(connection, opts=options), wanted) == []
 
 
 def test_a_database_from_a_later_release_is_left_alone(engine, backend, tmp_path):
