@@ -2,6 +2,7 @@
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     Boolean,
     Column,
     Double,
@@ -96,4 +97,14 @@ preferences = Table(
     metadata,
     Column("name", String(100), primary_key=True),
     Column("value", JSON, nullable=False),
+)
+
+# What analytics has counted. It can be emptied, and is then counted again.
+counted_days = Table(
+    "counted_days",
+    metadata,
+    Column("starts_at", BigInteger, primary_key=True, autoincrement=False),
+    Column("ends_at", BigInteger, nullable=False),
+    Column("counted_at", Double, nullable=False),
+    Column("tallies", JSON, nullable=False),
 )

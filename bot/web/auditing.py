@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from bot.audit import AuditLog
 
 # Routes that take a POST for its body, and change nothing.
-TRIALS = {"ask", "read", "classify"}
+TRIALS = {"ask", "read", "classify", "try_message", "run_case"}
 WITH_PREVIEW = {"import_faq", "import_products"}
 
 
@@ -28,7 +28,8 @@ class Auditing:
         async def recorded_first(message: Message) -> None:
             if message["type"] == "http.response.start":
                 if message["status"] < 300 and "staff" in state and not _is_trial(scope):
-                    return held.append(message)
+                    held.append(message)
+                    return
             elif held:
                 target = state.get("changed") or scope["path"].removeprefix("/api/v1") + _new_id(scope, message)
                 action = scope["route"].name.replace("_", " ")
@@ -36,7 +37,7 @@ class Auditing:
                 await send(held.pop())
             await send(message)
 
-        await self._app(scope, receive, recorded_first)
+        return await self._app(scope, receive, recorded_first)
 
 
 def _is_trial(scope: Scope) -> bool:

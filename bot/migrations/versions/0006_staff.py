@@ -1,4 +1,4 @@
-"""Preferences, and staff accounts."""
+"""Preferences, staff accounts and analytics."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -41,3 +41,10 @@ def upgrade() -> None:
         sa.Column("target", sa.Text(), nullable=False),
     )
     op.create_index("audit_log_by_actor", "audit_log", ["actor", "id"])
+    op.create_table(
+        "counted_days",
+        sa.Column("starts_at", sa.BigInteger(), primary_key=True, autoincrement=False),
+        sa.Column("ends_at", sa.BigInteger(), nullable=False),
+        sa.Column("counted_at", sa.Double(), nullable=False),
+        sa.Column("tallies", sa.JSON(), nullable=False),
+    )

@@ -57,6 +57,8 @@ def change_account(
 ) -> Account:
     """Deactivating ends the account's sessions and puts its conversations back in the queue."""
     account = app.accounts.change(staff_id, body.role, body.active)
+    if not account.active:
+        app.desk.release(account.email, by)
     request.state.changed = f"{account.email}: {account.role if account.active else 'deactivated'}"
     return account
 

@@ -1,0 +1,1 @@
+"""How the bot and the staff are doing, counted from the stored conversations."""
