@@ -110,11 +110,13 @@ def _own_conversation(request: Request, conversation_id: Id, app: App, bearer: B
     if bearer and any(each.opens(conversation_id, bearer.credentials) for each in issuers):
         return conversation_id
     try:
-        _agent(request, app, bearer)
+        member = _agent(request, app, bearer)
     except NotSignedIn:
         raise NotSignedIn(
             "Send this conversation's token as 'Authorization: Bearer TOKEN', or start a new one."
         ) from None
+    if request.method != "GET" and not member.is_admin:
+        raise Forbidden("An agent cannot write or rate in the customer's name. Reply from the inbox instead.")
     return app.conversations.get(conversation_id).id
 
 

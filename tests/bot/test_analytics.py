@@ -1,5 +1,5 @@
 import time
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
@@ -93,7 +93,7 @@ def test_a_day_is_counted_again_only_when_it_changes(engine, analytics):
 
 
 def test_days_follow_the_shops_time_zone(engine):
-    day = date.today() - timedelta(days=3)
+    day = datetime.now(UTC).date() - timedelta(days=3)
     store(engine, said("answer"), at=datetime(day.year, day.month, day.day, 18, 45, tzinfo=UTC).timestamp())
     for zone, expected in (("UTC", day), ("Asia/Kolkata", day + timedelta(days=1))):
         days = report(Analytics(engine, lambda zone=zone: ZoneInfo(zone)).days(7)).days
