@@ -1,17 +1,21 @@
 """Puts the parts together."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from zoneinfo import ZoneInfo
 
 from redis import Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from bot.accounts import Accounts
+from bot.analytics.days import Analytics
 from bot.answering.finder import Finder
 from bot.answering.weights import Weights
 from bot.database import open_database
+from bot.desk.courier import Courier
+from bot.desk.desk import Desk
 from bot.errors import BadSetting
 from bot.faq import FaqRoute
 from bot.flows import FlowRoute
@@ -30,9 +34,9 @@ from bot.products import ProductRoute
 from bot.routing import Router
 from bot.settings import Settings
 from bot.turn import Turns
+from dialogues.attachments import Upload
 from dialogues.conversations import Conversations
 from dialogues.events import Events
-from dialogues.handoff import Inbox
 from dialogues.history import LocalHistory, RedisHistory
 from dialogues.outbox import Outbox
 from dialogues.states import Move
@@ -58,8 +62,11 @@ class Services:
         self.library = Library(engine)
         self.search = Search(engine, models.embedder)
         self.conversations = Conversations(engine)
-        self.inbox = Inbox(engine)
         self.events = Events(redis)
+        self.desk = Desk(engine, self.preferences, self.events)
+        self.inbox = self.desk.inbox
+        self.courier = Courier(self.desk, self.conversations, settings)
+        self.analytics = Analytics(engine, lambda: ZoneInfo(self.desk.hours.time_zone))
         self.intents = IntentClassifier(engine, models.embedder, settings.models)
         freestyle = Freestyle(settings, models.reader) if settings.freestyle_url else None
         self.finder = Finder(self.search, models, Weights.load())
@@ -78,22 +85,28 @@ class Services:
         self.sites = Sites(engine, self.library, self.ingestion.put, settings.allow_private_addresses, self.stopping)
         self.crawling = JobQueue("sites", redis, self.sites.refresh, self.sites.due)
         self.feeds = JobQueue("feeds", redis, self.products.refresh_feed, self.products.due_feeds)
+        self.errands = JobQueue("errands", redis, self.courier.run, self.desk.errands.due)
+        self.counting = JobQueue("analytics", redis, self.analytics.catch_up, self.analytics.due)
         # The widget reads its messages from SQL, so to deliver one is to wake its stream.
         outbox = Outbox(engine, lambda _channel, conversation_id, _seq: self.events.publish(conversation_id))
         self._delivery = JobQueue("delivery", redis, outbox.deliver, outbox.due)
         history = RedisHistory(redis) if redis else LocalHistory()
-        self.turns = Turns(self.conversations, history, self.router, self._delivery.put)
+        self.turns = Turns(self.conversations, history, self.router, self._delivery.put, self.desk)
         self._recovery = JobQueue("turns", redis, self.turns.handle_pending, self.conversations.overdue)
 
-    def customer_says(self, conversation_id: str, text: str, client_id: str | None) -> int:
+    def customer_says(
+        self, conversation_id: str, text: str, client_id: str | None, uploads: Sequence[Upload] = ()
+    ) -> int:
         """Stores the message, sees it answered, and returns its number."""
-        seq = self.conversations.receive(conversation_id, text, client_id)
+        seq = self.conversations.receive(conversation_id, text, client_id, uploads)
         self.events.publish(conversation_id)
         self.turns.handle_pending(conversation_id)
         return seq
 
-    def agent_says(self, conversation_id: str, text: str, author: str, client_id: str | None = None) -> int:
-        seq = self.conversations.reply_as_agent(conversation_id, text, author, client_id)
+    def agent_says(
+        self, conversation_id: str, text: str, author: str, client_id: str | None = None, may_take: bool = True
+    ) -> int:
+        seq = self.conversations.reply_as_agent(conversation_id, text, author, client_id, may_take)
         self._delivery.put(conversation_id)
         return seq
 
@@ -106,8 +119,23 @@ class Services:
         """Runs the background work for as long as the block lasts."""
         self.search.indexes.refreshed()
         self.products.refresh()
-        queues = [self.ingestion, self._indexing, self.crawling, self.feeds, self._delivery, self._recovery]
-        sweep = sweeping(queues, self._ingester.close_if_idle, self.search.indexes.refreshed, self.products.refresh)
+        queues = [
+            self.ingestion,
+            self._indexing,
+            self.crawling,
+            self.feeds,
+            self.errands,
+            self.counting,
+            self._delivery,
+            self._recovery,
+        ]
+        sweep = sweeping(
+            queues,
+            self._ingester.close_if_idle,
+            self.search.indexes.refreshed,
+            self.products.refresh,
+            self.desk.return_unanswered,
+        )
         with (
             closing(self._ingester),
             running([*(queue.work for queue in queues), sweep, self.events.relay], self.stopping),
