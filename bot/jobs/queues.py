@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -15,6 +16,8 @@ log = logging.getLogger(__name__)
 
 
 class JobQueue:
+    """Several threads may `work` on one queue. In a process, an id never occupies more than one of them."""
+
     def __init__(
         self,
         name: str,
@@ -26,9 +29,18 @@ class JobQueue:
         self._own = MemoryStorage(name)
         self._shared = redis and RedisStorage(f"deskhand_{name}", blocking=False, connection_pool=redis.connection_pool)
         self._arrived = threading.Event()
+        self._guard = threading.Lock()
+        self._running: set[str] = set()
+        self._again: set[str] = set()
+        self._later: dict[str, float] = {}
 
     def put(self, job_id: object) -> None:
         self._first_that_works(lambda storage: storage.enqueue(str(job_id).encode()))
+        self._arrived.set()
+
+    def put_later(self, job_id: str, seconds: float) -> None:
+        with self._guard:
+            self._later[job_id] = time.monotonic() + seconds
         self._arrived.set()
 
     def sweep(self) -> None:
@@ -40,16 +52,42 @@ class JobQueue:
     def work(self, stopping: threading.Event) -> None:
         while not stopping.is_set():
             self._arrived.clear()
+            idle_seconds = self._put_those_due()
             job_id = self._own.dequeue() or self._first_that_works(lambda storage: storage.dequeue())
             if job_id is None:
-                self._arrived.wait(IDLE_SECONDS)
+                self._arrived.wait(idle_seconds)
                 continue
             try:
-                self._run(job_id.decode())
+                self._run_alone(job_id.decode())
             except InterruptedError:
                 return
             except Exception:
                 log.exception("The %s job %s failed, and will be tried again", self.name, job_id.decode())
+
+    def _run_alone(self, job_id: str) -> None:
+        with self._guard:
+            if job_id in self._running:
+                self._again.add(job_id)
+                return
+            self._running.add(job_id)
+        try:
+            self._run(job_id)
+        finally:
+            with self._guard:
+                self._running.remove(job_id)
+                again = job_id in self._again
+                self._again.discard(job_id)
+            if again:
+                self.put(job_id)
+
+    def _put_those_due(self) -> float:
+        """Returns how long a worker with nothing to do may sleep."""
+        with self._guard:
+            now = time.monotonic()
+            for job_id in [job_id for job_id, due in self._later.items() if due <= now]:
+                del self._later[job_id]
+                self._own.enqueue(job_id.encode())
+            return min([IDLE_SECONDS, *(due - now for due in self._later.values())])
 
     def _first_that_works(self, operation: Callable[[Any], Any]) -> Any:
         if self._shared:

@@ -1,0 +1,127 @@
+"""Reads an e-mail: who wrote, in which thread, what is new in it, and whether a machine sent it."""
+
+import email.policy
+import hashlib
+import re
+from contextlib import suppress
+from email.message import EmailMessage, MIMEPart
+from typing import Any
+
+import quotequail
+
+from bot.channels.base import Bounce, Event, File, Incoming
+from dialogues.customers import checked_address
+from dialogues.errors import NotAccepted
+from dialogues.tokens import hashed
+from knowledge_base.documents.web.markup import read_fragment
+
+MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,250}>")
+OWN_ID = re.compile(r"<deskhand\.([0-9a-f]{16})\.[\w.]+@[^<>\s]+>")
+MACHINE_SENDER = re.compile(r"(mailer-daemon|postmaster|no[-_.]?reply|do[-_.]?not[-_.]?reply|bounces?)[@+-]")
+MACHINE_HEADERS = ("list-id", "list-unsubscribe", "x-autoreply", "x-autorespond")
+MOST_REFERENCES = 20
+
+
+def own_id(thread: str, key: str, domain: str) -> str:
+    """It names the thread, since some mail programs refer only to the message that they answer."""
+    return f"<deskhand.{thread}.{key}@{domain}>"
+
+
+def read_letter(raw: bytes, own_address: str, notice: str = "") -> Event | None:
+    """None for what must not be answered. `notice` stands in for a body that was not fetched."""
+    message = email.message_from_bytes(raw, policy=email.policy.default)
+    if message.get_content_type() == "multipart/report":
+        return _bounce(message, raw)
+    # A shop's contact form sends from the shop's address, and names the customer in Reply-To.
+    name, sender = _mailbox(message, "reply-to") or _mailbox(message, "from") or ("", own_address)
+    if sender == own_address or _is_automatic(message, sender):
+        return None
+    own = MESSAGE_ID.findall(_header(message, "message-id"))[:1]
+    key = own[0] if own else hashlib.sha256(raw).hexdigest()
+    earlier = MESSAGE_ID.findall(f"{_header(message, 'references')} {_header(message, 'in-reply-to')}")
+    ours = OWN_ID.search(" ".join(earlier))
+    thread = ours[1] if ours else hashed([*earlier, key][0])[:16]
+    references = list(dict.fromkeys([*earlier, *own]))
+    del references[1:-MOST_REFERENCES]
+    subject, text = _header(message, "subject"), _new_text(message)
+    files = [File(name="not received.txt", content=notice.encode())] if notice else _files(message)
+    return Incoming(
+        id=key,
+        address=f"{sender} {thread}",
+        sender=sender,
+        name=name,
+        email=sender,
+        text=text if earlier else f"{subject}\n\n{text}",
+        files=files,
+        thread={"subject": subject, "references": " ".join(references)},
+    )
+
+
+def _header(message: EmailMessage, name: str) -> str:
+    return _storable(str(_parsed(message, name) or "")).strip()
+
+
+def _parsed(message: EmailMessage, name: str) -> Any:
+    with suppress(Exception):  # The library's parser fails on some malformed headers, in many ways.
+        return message[name]
+    return None
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="surrogateescape").decode(errors="replace").replace("\0", "")
+
+
+def _mailbox(message: EmailMessage, header: str) -> tuple[str, str] | None:
+    for address in getattr(_parsed(message, header), "addresses", ()):
+        with suppress(NotAccepted):
+            return _storable(address.display_name), checked_address(address.addr_spec).lower()
+    return None
+
+
+def _is_automatic(message: EmailMessage, sender: str) -> bool:
+    return bool(
+        _header(message, "auto-submitted").lower().partition(";")[0].strip() not in ("", "no")
+        or _header(message, "precedence").lower() in ("bulk", "list", "junk", "auto_reply")
+        or _header(message, "return-path") == "<>"
+        or any(header in message for header in MACHINE_HEADERS)
+        or MACHINE_SENDER.match(sender)
+        or OWN_ID.match(_header(message, "message-id"))
+    )
+
+
+def _bounce(report: EmailMessage, raw: bytes) -> Bounce | None:
+    ours = re.search(rf"(?im)^Message-ID:\s*({OWN_ID.pattern})", raw.decode(errors="replace"))
+    for part in report.walk():
+        if ours and _header(part, "action").lower() == "failed":
+            said = _header(part, "diagnostic-code") or _header(part, "status")
+            return Bounce(id=ours[1], reason=f"The e-mail bounced: {said}"[:500])
+    return None
+
+
+def _new_text(message: EmailMessage) -> str:
+    """Without quoted history or a signature. What was forwarded is kept, as the shop has not seen it."""
+    if (body := message.get_body(("plain", "html"))) is None:
+        return ""
+    text = _decoded(body).replace("\r\n", "\n")
+    if body.get_content_subtype() == "html" and text.strip():
+        is_forward = (quotequail.unwrap_html(text) or {}).get("type") == "forward"
+        new = text if is_forward else quotequail.quote_html(text, quote_intro_line=True)[0][1]
+        text = "\n".join(block.text for block in read_fragment(new))
+    elif (found := quotequail.unwrap(text)) and found["type"] != "forward":
+        around = f"{found.get('text_top', '')}\n{found.get('text_bottom', '')}"
+        text = "\n".join(line for line in around.split("\n") if not line.startswith(">"))
+    return text.partition("\n-- \n")[0].strip()
+
+
+def _decoded(body: MIMEPart) -> str:
+    content: Any = body.get_payload(decode=True)
+    with suppress(LookupError):
+        return _storable(content.decode(body.get_content_charset("utf-8"), "replace"))
+    return _storable(content.decode(errors="replace"))
+
+
+def _files(message: EmailMessage) -> list[File]:
+    named = [(part.get_filename(), part.get_payload(decode=True)) for part in message.walk()]
+    return [
+        File(name=_storable(name), content=data) for name, data in named if name and data and isinstance(data, bytes)
+    ]
