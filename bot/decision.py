@@ -50,6 +50,8 @@ class Decision:
     handoff_reason: str | None = None
     afterwards: Reply | None = None
     """A second message, as when a flow asks its question again after an aside."""
+    handoff_kind: str = "flow"
+    """With a reason, one of `dialogues.states.HANDOFF_KINDS`."""
     findings: dict[str, Any] = field(default_factory=dict, compare=False)
 
     @property
@@ -57,6 +59,6 @@ class Decision:
         return [self.reply, *filter(None, [self.afterwards])]
 
 
-def handed_off(phrase: str, reason: str, confidence: float = 1) -> Decision:
+def handed_off(phrase: str, reason: str, confidence: float = 1, kind: str | None = None) -> Decision:
     reply = Reply(kind="handoff", text=phrases.HANDOFFS[phrase], confidence=confidence, route="handoff")
-    return Decision(reply, handoff_reason=reason)
+    return Decision(reply, handoff_reason=reason, handoff_kind=kind or phrase)

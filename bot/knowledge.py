@@ -28,7 +28,7 @@ class Knowledge:
     library: Library
     boldness: Boldness
     freestyle: Freestyle | None
-    blocks: Blocks = None  # type: ignore[assignment]
+    blocks: Blocks
 
     def is_button(self, heard: Heard) -> bool:
         return bool(_pressed(heard)) or heard.text.casefold() in heard.memory.get("faq", ())
@@ -44,7 +44,7 @@ class Knowledge:
         if offer := _pressed(heard):
             source = offer.source
             is_live = source.version and self.library.is_live(source.version)
-            is_live = is_live and not (self.blocks and self.blocks.forbid(source.title, source.quote))
+            is_live = is_live and not self.blocks.forbid(source.title, source.quote)
             decision = Decision(offer.as_answer() if is_live else generator.declined("withdrawn"))
         else:
             decision = from_faq() if self.faq.is_asked(heard) else self.products.respond(heard, from_faq)

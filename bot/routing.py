@@ -10,7 +10,7 @@ from bot.decision import Caller, Decision, Heard, handed_off
 from bot.flows import FlowRoute
 from bot.intents.classifier import IntentClassifier, Ranked
 from bot.knowledge import Knowledge
-from bot.learning.voice import Manner, Voice
+from bot.learning.voice import Voice
 from bot.models.runtime import Embedder
 from bot.reply import Reply
 from dialogues.handoff import URGENT
@@ -31,19 +31,24 @@ class Router:
     intents: IntentClassifier
     flows: FlowRoute
     knowledge: Knowledge
-    voice: Voice = None  # type: ignore[assignment]
+    voice: Voice
 
     def hear(self, text: str, history: Sequence[Utterance], memory: dict[str, Any], caller: Caller) -> Heard:
-        question, manner = without_pleasantries(text), self.voice.current() if self.voice else Manner()
+        question, manner = without_pleasantries(text), self.voice.current()
         vector = self.embedder.embed([clipped(question)])[0]
         return Heard(text, question, vector, manner.as_shipped(history), memory, caller, manner.boldness)
 
     def decide(self, text: str, history: Sequence[Utterance], memory: dict[str, Any], caller: Caller) -> Decision:
         """The decision's memory is whole: what was kept, with this turn's changes."""
         heard = self.hear(text, history, memory, caller)
-        decision = (self.voice.current() if self.voice else Manner()).reworded(self._decide(heard))
+        decision = self.voice.current().reworded(self._decide(heard))
         kept = {key: value for key, value in (memory | decision.memory).items() if value is not None}
         return replace(decision, memory=kept, findings=heard.findings)
+
+    def is_urgent(self, text: str) -> bool:
+        heard = self.hear(text, [], {}, Caller())
+        intent = self.intents.route(heard.question, heard.vector)
+        return intent.intent == "urgent" and intent.confidence >= LEAST_INTENT_SCORE
 
     def _decide(self, heard: Heard) -> Decision:
         if heard.text == phrases.PERSON_BUTTON:
@@ -72,7 +77,7 @@ def _by_intent(intent: Ranked, history: Sequence[Utterance]) -> Decision | None:
     # A decline offers a person, so "yes" after one takes the offer.
     name = "person" if intent.intent == "yes" and _last_kind(history) == "decline" else intent.intent
     if name in HANDOFF_INTENTS:
-        return handed_off(*HANDOFF_INTENTS[name], intent.confidence)
+        return handed_off(*HANDOFF_INTENTS[name], intent.confidence, name)
     if name in phrases.SMALL_TALK:
         text = phrases.SMALL_TALK[name]
         return Decision(Reply(kind="chat", text=text, confidence=intent.confidence, route="small_talk"))

@@ -8,15 +8,45 @@ import typer
 
 def evaluate(
     cases: Annotated[
-        Path, typer.Argument(exists=True, dir_okay=False, help="Questions (.jsonl) or conversations (.yaml).")
-    ],
+        Path | None,
+        typer.Argument(
+            exists=True,
+            dir_okay=False,
+            help="Questions (.jsonl) or conversations (.yaml). With no file, the console's test cases.",
+        ),
+    ] = None,
     min_net: Annotated[float, typer.Option(help="Exit with 1 when right minus wrong, per 100, is below this.")] = 0,
     allow_changes: Annotated[bool, typer.Option(help="Let conversations run the steps that need confirming.")] = False,
 ) -> None:
     """Run test questions or conversations against the current shop, and list the misses. No transcript is stored."""
-    is_good = _play(cases, allow_changes) if cases.suffix.lower() in (".yaml", ".yml") else _ask(cases, min_net)
+    if cases is None:
+        is_good = _run_stored()
+    else:
+        is_good = _play(cases, allow_changes) if cases.suffix.lower() in (".yaml", ".yml") else _ask(cases, min_net)
     if not is_good:
         raise typer.Exit(1)
+
+
+def _run_stored() -> bool:
+    from rich.console import Console
+    from rich.progress import track
+
+    from bot.errors import Refused
+    from bot.services import Services
+    from bot.settings import load_settings
+
+    cases = Services(load_settings()).learning.cases
+    if not (stored := cases.page()):
+        raise Refused("The shop has no test cases. Add some at /console/tests, or name a file of questions.")
+    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+    results = [cases.run(case.id) for case in track(stored, "Asking", console=console, transient=True)]
+    for case in (each for each in results if not each.passed):
+        console.print(f"failed   {case.question}", style="red")
+        console.print(
+            f"  wanted: {case.wanted} {' '.join(case.text.split())}\n  got:    {' '.join((case.got or '').split())}"
+        )
+    console.print(f"{sum(bool(case.passed) for case in results)} of {len(results)} test cases passed.")
+    return all(case.passed for case in results)
 
 
 def _play(cases: Path, allow_changes: bool) -> bool:

@@ -11,6 +11,7 @@ from bot.web.access import STAFF_ONLY, App
 from bot.web.api.fields import MessageText
 
 Name = Annotated[str, Path(max_length=LONGEST_NAME, pattern=r"^[^\x00-\x1f]+$")]
+IntentName = Annotated[str, Field(max_length=LONGEST_NAME, pattern=r"^[^\x00-\x20][^\x00-\x1f]*$")]
 Phrase = Annotated[str, Field(max_length=LONGEST_EXAMPLE, pattern=r"^[^\x00]*\w[^\x00]*$")]
 router = APIRouter(prefix="/intents", tags=["intents"], dependencies=[STAFF_ONLY])
 
