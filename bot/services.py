@@ -13,6 +13,7 @@ from bot.accounts import Accounts
 from bot.analytics.days import Analytics
 from bot.answering.finder import Finder
 from bot.answering.weights import Weights
+from bot.channels.hub import Channels
 from bot.database import open_database
 from bot.desk.courier import Courier
 from bot.desk.desk import Desk
@@ -25,6 +26,7 @@ from bot.jobs.ingester import Ingester
 from bot.jobs.queues import JobQueue
 from bot.jobs.workers import running, sweeping
 from bot.knowledge import Knowledge
+from bot.learning.loop import Learning
 from bot.learning.voice import Voice
 from bot.models.cache import ensure_prepared
 from bot.models.runtime import Models
@@ -38,7 +40,6 @@ from dialogues.attachments import Upload
 from dialogues.conversations import Conversations
 from dialogues.events import Events
 from dialogues.history import LocalHistory, RedisHistory
-from dialogues.outbox import Outbox
 from dialogues.states import Move
 from knowledge_base.leases import waiting
 from knowledge_base.library import Library
@@ -87,11 +88,19 @@ class Services:
         self.feeds = JobQueue("feeds", redis, self.products.refresh_feed, self.products.due_feeds)
         self.errands = JobQueue("errands", redis, self.courier.run, self.desk.errands.due)
         self.counting = JobQueue("analytics", redis, self.analytics.catch_up, self.analytics.due)
-        # The widget reads its messages from SQL, so to deliver one is to wake its stream.
-        outbox = Outbox(engine, lambda _channel, conversation_id, _seq: self.events.publish(conversation_id))
-        self._delivery = JobQueue("delivery", redis, outbox.deliver, outbox.due)
+        self.channels = Channels(
+            engine,
+            redis,
+            settings.public_url,
+            self.conversations,
+            self.events,
+            lambda each: self.turns.handle_pending(each),
+        )
+        self._delivery = self.channels.delivery
+        self.learning = Learning(engine, self.router, self.search, self.stopping)
+        self._gathering = JobQueue("learning", redis, self.learning.gatherer.run, self.learning.gatherer.due)
         history = RedisHistory(redis) if redis else LocalHistory()
-        self.turns = Turns(self.conversations, history, self.router, self._delivery.put, self.desk)
+        self.turns: Turns = Turns(self.conversations, history, self.router, self._delivery.put, self.desk)
         self._recovery = JobQueue("turns", redis, self.turns.handle_pending, self.conversations.overdue)
 
     def customer_says(
@@ -126,7 +135,7 @@ class Services:
             self.feeds,
             self.errands,
             self.counting,
-            self._delivery,
+            self._gathering,
             self._recovery,
         ]
         sweep = sweeping(
@@ -138,7 +147,9 @@ class Services:
         )
         with (
             closing(self._ingester),
-            running([*(queue.work for queue in queues), sweep, self.events.relay], self.stopping),
+            running(
+                [*(queue.work for queue in queues), sweep, self.events.relay, *self.channels.loops()], self.stopping
+            ),
         ):
             yield
 
