@@ -5,9 +5,11 @@ import time
 
 import jwt
 from pydantic import BaseModel
+from sqlalchemy import Engine, case, select, update
 
 from bot.errors import Forbidden
 from bot.preferences import Preferences
+from dialogues.tables import conversations
 
 ALGORITHM = "HS256"
 CLOCK_SKEW_SECONDS = 60
@@ -71,3 +73,22 @@ class Identities:
 
     def _secret(self) -> str:
         return self._preferences.get("identity", _Signing).secret
+
+
+def customer_key(identity: dict[str, str]) -> str:
+    return f"site:{identity['id']}"
+
+
+def resume(engine: Engine, identity: dict[str, str]) -> str | None:
+    """This customer's latest conversation, brought up to date with what the site says of them now."""
+    row = conversations.c
+    latest = select(row.id, row.identity).filter_by(customer=customer_key(identity)).order_by(row.created_at.desc())
+    with engine.connect() as connection:
+        found = connection.execute(latest.limit(1)).first()
+    if found and found.identity != identity:
+        # An address that the customer typed is kept.
+        email = case((row.email == found.identity.get("email"), identity.get("email")), else_=row.email)
+        change = update(conversations).values(identity=identity, name=identity.get("name"), email=email)
+        with engine.begin() as connection:
+            connection.execute(change.filter_by(id=found.id))
+    return found.id if found else None

@@ -33,6 +33,8 @@ def as_jpeg(content: bytes) -> bytes:
 
 def _redrawn(picture: Image.Image) -> bytes:
     picture.draft(None, (LONGEST_SIDE // 2, LONGEST_SIDE // 2))  # A JPEG decodes much faster at a fraction of its size.
+    if picture.mode == "I;16":  # Converting would clip it to white.
+        picture = picture.point(lambda value: value / 256).convert("L")
     small = picture.convert("RGBA" if picture.has_transparency_data else "RGB")
     small.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     ImageOps.exif_transpose(small, in_place=True)

@@ -12,6 +12,8 @@ from bot.errors import TooManyRequests
 
 MESSAGES = RateLimitItemPerMinute(60, namespace="messages")
 NEW_CONVERSATIONS = RateLimitItemPerMinute(120, namespace="conversations")
+ACTIONS = RateLimitItemPerMinute(120, namespace="actions")
+PICTURES = RateLimitItemPerMinute(30, namespace="pictures")
 SEARCHES = RateLimitItemPerMinute(60, namespace="searches")
 SIGN_INS = RateLimitItemPerMinute(10, namespace="sign-ins")
 

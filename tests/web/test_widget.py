@@ -4,25 +4,20 @@ import socket
 import threading
 import time
 from contextlib import contextmanager, suppress
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from socketserver import BaseRequestHandler, ThreadingTCPServer
 
 import httpx
 import pytest
 from playwright.sync_api import expect
 
-from bot.reply import Button, Reply
-from dialogues.conversations import Outcome
+from bot.reply import Button
+from tests.support import widget
+from tests.support.widget import Chat, agent_says, bot_says
 
+shared_shop, shop, site, visit, chat = widget.shared_shop, widget.shop, widget.site, widget.visit, widget.chat
 WARRANTY = b"# Warranty\n\n## Battery\n\nThe battery is covered for 24 months.\n"
 QUESTION = "How long is the battery covered?"
 MARKUP = '<img src=x onerror="document.title=1"> <b>bold</b> **stars** [link](https://example.com)'
-HOST_PAGE = """<!doctype html><meta name="viewport" content="width=device-width"><title>Host</title>
-<style>* {{ color: red !important; font-size: 40px !important; letter-spacing: 9px !important }}
-button, :empty {{ display: none !important }}</style>
-<h1>A shop</h1><script src="{url}/widget.js" async data-title="Acme" data-suggestions="Hello | Hi"></script>
-"""
 
 
 @contextmanager
@@ -67,82 +62,12 @@ class Relay(BaseRequestHandler):
             sink.shutdown(socket.SHUT_RDWR)
 
 
-class Chat:
-    def __init__(self, page):
-        self.page = page
-        self.panel = page.get_by_role("dialog", name="Acme")
-        self.input = page.get_by_role("textbox", name="Message")
-        self.messages = page.get_by_role("log").locator(".bubble")
-
-    def button(self, name):
-        return self.page.get_by_role("button", name=name, exact=True)
-
-    def open(self):
-        self.page.get_by_role("button", name="Open chat").click()
-
-    def say(self, text):
-        self.input.fill(text)
-        self.input.press("Enter")
-
-    def hand_off(self):
-        self.page.locator(".composer").get_by_role("button", name="Talk to a person").click()
-        expect(self.panel).to_contain_text("Waiting for a person")
-        expect(self.messages).to_have_count(2)
-
-    @property
-    def id(self):
-        return self.page.evaluate("JSON.parse(Object.values(localStorage)[0]).id")
-
-
-@pytest.fixture
-def visit(shop, new_page, tmp_path):
-    """Opens the chat on a host page, and fails the test if the script throws."""
-    site, errors = tmp_path / "site", []
-    site.mkdir()
-    handler = partial(SimpleHTTPRequestHandler, directory=site)
-    with running(ThreadingHTTPServer(("127.0.0.1", 0), handler)) as host:
-
-        def visit(url=shop.url, **options):
-            (site / "index.html").write_text(HOST_PAGE.format(url=url))
-            chat = Chat(new_page(**options))
-            chat.page.on("pageerror", lambda error: errors.append(error))
-            chat.page.goto(host)
-            chat.open()
-            return chat
-
-        yield visit
-    assert errors == []
-
-
-@pytest.fixture
-def chat(visit):
-    return visit()
-
-
 @pytest.fixture
 def cable(shop):
     cable = Cable(shop)
     with running(cable) as cable.url:
         yield cable
         cable.unplug()
-
-
-def agent_says(shop, chat, text):
-    shop.admin.post(f"/conversations/{chat.id}/replies", json={"text": text}).raise_for_status()
-
-
-def bot_says(shop, chat, text, buttons=()):
-    """Stores a turn with a chosen reply, for shapes that no question is sure to produce."""
-    chat.say("Hello")
-    expect(chat.messages).to_have_count(2)
-    conversations, conversation_id = shop.services.conversations, chat.id
-    reply = Reply(kind="chat", text=text, confidence=1, route="test", buttons=list(buttons))
-    conversations.receive(conversation_id, "Go on", None)
-    seen, message = conversations.get(conversation_id), conversations.next_pending(conversation_id)
-    conversations.finish_turn(seen, message, Outcome(seen.memory, [reply.model_dump()]), lambda _: True)
-    shop.services.events.publish(conversation_id)
-    expect(chat.messages).to_have_count(4)
-    return chat.messages.last
 
 
 def test_the_script_is_small_and_cached(shop):
@@ -179,7 +104,7 @@ def test_an_answer_cites_its_source_and_survives_a_reload(shop, chat):
 
 def test_a_button_sends_its_label_and_goes_away(shop, chat):
     expect(chat.page.locator(".choices button")).to_have_text(["Hello", "Hi"])
-    bot_says(shop, chat, "Which one?", [Button(label="The red one"), Button(label="The blue one")])
+    bot_says(shop, chat, "Which one?", buttons=[Button(label="The red one"), Button(label="The blue one")])
     chat.button("The blue one").click()
     expect(chat.messages.nth(4)).to_have_text("The blue one")
     expect(chat.button("The red one")).to_have_count(0)

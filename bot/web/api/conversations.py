@@ -7,12 +7,15 @@ from contextlib import suppress
 from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.sse import EventSourceResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from bot.identity import Identities, customer_key, resume
 from bot.reply import Button, Reply, ReplyKind, Source
 from bot.services import Services
 from bot.web import rate_limits
 from bot.web.access import App, Bearer, OwnConversation, has_admin_token
+from bot.web.api import customer_actions
+from bot.web.api.customer_actions import THUMBS, Thumb
 from bot.web.api.fields import ClientId, MessageText, Position
 from dialogues.records import Message
 from dialogues.states import State
@@ -21,6 +24,12 @@ from dialogues.utterance import Role
 # A stream also looks for itself this often, in case a notification was lost.
 RECHECK_SECONDS = 15
 router = APIRouter(prefix="/conversations", tags=["conversations"])
+router.include_router(customer_actions.router)
+
+
+class Visitor(BaseModel):
+    user_token: str | None = Field(None, max_length=4_000, pattern=r"^[ -~]*$")
+    """For a signed-in customer: a JWT that the site has signed with the identity secret."""
 
 
 class Started(BaseModel):
@@ -31,6 +40,9 @@ class Started(BaseModel):
 class NewMessage(BaseModel):
     text: MessageText
     client_id: ClientId = None
+    page: str = ""
+    """The address of the page that the customer is on, for agents."""
+    page_title: str = ""
 
 
 class TurnResult(BaseModel):
@@ -48,23 +60,53 @@ class ShownMessage(BaseModel):
     kind: ReplyKind | None = None
     sources: list[Source] = []
     buttons: list[Button] = []
+    pictures: list[str] = []
+    thumb: Thumb | None = None
 
     @classmethod
     def of(cls, message: Message) -> "ShownMessage":
-        return cls.model_validate({**(message.reply or {}), **vars(message)})
+        thumb = next((name for name, value in THUMBS.items() if value == message.thumb), None)
+        pictures = [each["id"] for each in message.attachments or []]
+        return cls.model_validate({**(message.reply or {}), **vars(message), "thumb": thumb, "pictures": pictures})
+
+
+class Wait(BaseModel):
+    text: str
+    """What wait to expect."""
+    offers_email: bool
+    offers_bot: bool
 
 
 class Transcript(BaseModel):
     state: State
     messages: list[ShownMessage]
+    wait: Wait | None
+    """While the customer has a place in the queue, even if they are talking to the bot meanwhile."""
+    email: str | None
+    solved: bool | None
+    rating: int | None
+    has_comment: bool
 
 
 @router.post("", status_code=201)
-def start_conversation(request: Request, app: App, bearer: Bearer) -> Started:
+def start_conversation(request: Request, app: App, bearer: Bearer, body: Visitor | None = None) -> Started:
     if not has_admin_token(app, bearer):
         rate_limits.count(request, rate_limits.NEW_CONVERSATIONS)
+    if body and body.user_token:
+        identities = Identities(app.preferences)
+        identity = identities.verified(body.user_token)
+        conversation_id, _ = app.conversations.start("web", customer_key(identity), identity)
+        return Started(id=conversation_id, token=identities.pass_for(conversation_id))
     conversation_id, token = app.conversations.start("web")
     return Started(id=conversation_id, token=token)
+
+
+@router.post("/resume")
+def resume_conversation(body: Visitor, app: App) -> Started | None:
+    """A signed-in customer's latest conversation, with a token that lasts 12 hours; null if they have none."""
+    identities = Identities(app.preferences)
+    conversation_id = resume(app.engine, identities.verified(body.user_token)) if body.user_token else None
+    return Started(id=conversation_id, token=identities.pass_for(conversation_id)) if conversation_id else None
 
 
 @router.post("/{conversation_id}/messages")
@@ -74,6 +116,7 @@ def send_message(
     """A repeated `client_id` adds nothing: it waits for or finishes that turn, and returns its result."""
     if not has_admin_token(app, bearer):
         rate_limits.count(request, rate_limits.MESSAGES, conversation)
+    app.desk.customers.report_page(conversation, body.page, body.page_title)
     seq = app.customer_says(conversation, body.text, body.client_id)
     later = app.conversations.messages(conversation, after=seq)
     replies = [Reply.model_validate(message.reply) for message in later if message.reply_to == seq]
@@ -90,18 +133,29 @@ async def follow_conversation(
     conversation: OwnConversation, app: App, after: Position = 0
 ) -> AsyncIterator[Transcript]:
     """Server-sent events: one at once with the messages past `after`, then one for each change."""
-    changed, loop, state = asyncio.Event(), asyncio.get_running_loop(), None
+    changed, loop, told = asyncio.Event(), asyncio.get_running_loop(), None
     with app.events.listening(conversation, lambda: loop.call_soon_threadsafe(changed.set)):
         while not app.stopping.is_set():
             changed.clear()
             news = await run_in_threadpool(_transcript, app, conversation, after)
-            if news.messages or news.state != state:
+            standing = news.model_dump(exclude={"messages"})
+            if news.messages or standing != told:
                 yield news
-            state, after = news.state, news.messages[-1].seq if news.messages else after
+            told, after = standing, news.messages[-1].seq if news.messages else after
             with suppress(TimeoutError):
                 await asyncio.wait_for(changed.wait(), RECHECK_SECONDS)
 
 
 def _transcript(app: Services, conversation_id: str, after: int) -> Transcript:
     messages = [ShownMessage.of(message) for message in app.conversations.messages(conversation_id, after)]
-    return Transcript(state=app.conversations.get(conversation_id).state, messages=messages)
+    conversation = app.conversations.get(conversation_id)
+    outlook = app.desk.outlook(conversation) if conversation.in_queue else None
+    return Transcript(
+        state=conversation.state,
+        messages=messages,
+        wait=Wait.model_validate(outlook, from_attributes=True) if outlook else None,
+        email=conversation.email,
+        solved=conversation.confirmed,
+        rating=conversation.rating,
+        has_comment=bool(conversation.rating_comment),
+    )

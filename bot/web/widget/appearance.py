@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints
 
 from bot import phrases
+from bot.desk.outlook import BACK_TO_BOT
 from bot.preferences import Preferences
 
 MOST_SUGGESTIONS = 6
@@ -42,20 +43,24 @@ WORDING = {
         "waiting": "Waiting for a person. They will reply here.",
         "queued": "You keep your place in the queue.",
         "talking": "You are talking to a person.",
-        "backToBot": "Ask the bot while you wait",
+        "backToBot": BACK_TO_BOT,
         "askEmail": "Get our reply by e-mail",
-        "saveEmail": "Save",
+        "save": "Save",
         "emailSaved": "We’ll also reply to",
     },
     "The end": {
         "end": "End chat",
         "ended": "This conversation has ended. Write to reopen it.",
+        "askSolved": "Did we solve your problem?",
+        "yes": "Yes",
+        "no": "No",
         "askRating": "How did we do?",
         "rating1": "Terrible",
         "rating2": "Bad",
         "rating3": "OK",
         "rating4": "Good",
         "rating5": "Great",
+        "askComment": "Anything to add?",
         "rated": "Thank you for your rating.",
     },
     "For screen readers": {
@@ -99,7 +104,8 @@ class Appearance(BaseModel):
     """What differs from the default words. A blank keeps the default, so the widget cannot lose a label."""
 
     def for_script(self) -> dict[str, Any]:
-        return {**self.model_dump(), "wording": DEFAULT_WORDS | self.wording, "askForPerson": phrases.PERSON_BUTTON}
+        commands = {"person": phrases.PERSON_BUTTON, "backToBot": BACK_TO_BOT}
+        return {**self.model_dump(), "wording": DEFAULT_WORDS | self.wording, "commands": commands}
 
 
 def current_appearance(preferences: Preferences) -> Appearance:

@@ -1,18 +1,14 @@
-// The <deskhand-chat> element: a launcher and a panel. A page may call its open() and ask(text).
+// The <deskhand-chat> element: a launcher and a panel. A page may call open(), close(), ask(text) and identify(token).
 
 const SCRIPT = document.currentScript;
-const PERSON = "Talk to a person";
+const API = new URL("api/v1/conversations", SCRIPT.src).href;
 const PHONE = matchMedia("(max-width: 480px), (max-height: 480px)");
-const SUBTITLES = { waiting: "Passed to our team", agent: "Our team is here" };
-const STATUS = {
-  waiting: "Waiting for a person. They will reply here.",
-  agent: "You are talking to a person.",
-  resolved: "This conversation has ended. Write to reopen it.",
-};
+const SUBTITLES = { waiting: WORDS.withQueue, agent: WORDS.withAgent };
+const STATUS = { waiting: WORDS.waiting, agent: WORDS.talking, resolved: WORDS.ended };
 
 class Chat extends HTMLElement {
-  #options = SCRIPT.dataset;
-  #conversation = new Conversation(new URL("api/v1/conversations", SCRIPT.src).href, () => this.#render());
+  #options = { ...SETTINGS, suggestions: null, ...SCRIPT.dataset };
+  #conversation;
   #ui = {};
   #drawn = {};
   #connected;
@@ -35,7 +31,9 @@ class Chat extends HTMLElement {
 
   connectedCallback() {
     const { signal } = (this.#connected = new AbortController());
-    this.#conversation.start(signal);
+    const { userToken } = this.#options;
+    this.#begin(userToken);
+    if (userToken === "") this.identify(null);
     PHONE.addEventListener("change", () => this.#ui.panel.open && this.#show(), { signal });
     // A phone's keyboard covers the page instead of shrinking it.
     const fit = () => {
@@ -48,6 +46,24 @@ class Chat extends HTMLElement {
 
   disconnectedCallback() {
     this.#connected.abort();
+    this.#conversation.stop();
+  }
+
+  // Says who is signed in now: a token from the site's server, or null for nobody.
+  identify(userToken) {
+    const { user, saved } = this.#conversation;
+    if (!userToken && saved.get()?.user) saved.set(null);
+    if (subjectOf(userToken) === user) this.#conversation.userToken = this.#options.userToken = userToken || null;
+    else this.#begin(userToken);
+  }
+
+  #begin(userToken) {
+    this.#conversation?.stop();
+    this.#options.userToken = userToken || null;
+    this.#conversation = new Conversation(API, this.#options.userToken, () => this.#render());
+    this.#drawn = {};
+    this.#ui.input.value = this.#ui.problem.textContent = "";
+    this.#conversation.start(() => this.#begin(null));
   }
 
   open() {
@@ -61,8 +77,13 @@ class Chat extends HTMLElement {
   }
 
   ask(text) {
+    this.#send({ text });
+  }
+
+  #send(content) {
     this.open();
-    this.#conversation.send(text);
+    this.#ui.problem.textContent = "";
+    this.#conversation.send(content);
     this.#ui.scroller.scrollTop = this.#ui.scroller.scrollHeight;
   }
 
@@ -75,6 +96,17 @@ class Chat extends HTMLElement {
     scroller.scrollTop = scroller.scrollHeight;
     this.#focus();
   }
+
+  #act = async (path, body) => {
+    const { problem, scroller } = this.#ui;
+    problem.textContent = "";
+    try {
+      await this.#conversation.tell(path, body);
+    } catch (error) {
+      problem.textContent = explained(error);
+    }
+    scroller.scrollTop = scroller.scrollHeight;
+  };
 
   // On a touch screen, focusing the text box would throw the keyboard over the reply.
   #focus() {
@@ -92,21 +124,28 @@ class Chat extends HTMLElement {
 
   #panel() {
     const ui = this.#ui;
-    const { title = "Support", greeting = "Hello! Ask me a question and I’ll look it up for you." } = this.#options;
+    const { title, greeting } = this.#options;
+    const end = () => {
+      this.#act("/end");
+      this.#ui.scroller.focus();
+    };
     const header = el(
       "header",
       {},
       el("span.avatar", {}, icon("bot"), icon("person")),
       el("div", {}, el("h2", {}, title), (ui.subtitle = el("p"))),
-      el("button.close", { "aria-label": "Close chat", onclick: () => this.close() }, icon("close")),
+      (ui.end = el("button.end", { onclick: end }, WORDS.end)),
+      iconButton("button.close", "close", WORDS.close, () => this.close()),
     );
     ui.scroller = el(
       "div.scroller",
-      { tabIndex: 0, role: "region", "aria-label": "Conversation" },
+      { tabIndex: 0, role: "region", "aria-label": WORDS.conversation },
       greeting && messageNode({ role: "bot", text: greeting }),
       (ui.log = el("div", { role: "log" })),
       (ui.drafts = el("div")),
-      (ui.typing = el("div.typing", { role: "img", "aria-label": "The bot is typing" }, el("i"), el("i"), el("i"))),
+      (ui.typing = el("div.typing", { role: "img", "aria-label": WORDS.typing }, el("i"), el("i"), el("i"))),
+      (ui.prompts = el("div", { "aria-live": "polite" })),
+      (ui.problem = el("p.note", { role: "alert" })),
       (ui.choices = el("div.choices")),
     );
     ui.status = el("p.status", { role: "status" });
@@ -128,11 +167,21 @@ class Chat extends HTMLElement {
       this.#write("");
       this.ask(text);
     };
-    const words = { placeholder: "Ask a question…", "aria-label": "Message", enterKeyHint: "send", dir: "auto" };
-    ui.input = el("textarea", { ...words, rows: 1, onkeydown, oninput: () => this.#fitInput() });
-    ui.send = el("button.send", { "aria-label": "Send", disabled: true, onclick: submit }, icon("send"));
-    const person = el("button.person", { onclick: () => this.ask(PERSON) }, icon("person"), PERSON);
-    return el("div.composer", {}, ui.input, person, ui.send);
+    const words = { placeholder: WORDS.placeholder, "aria-label": WORDS.message, enterKeyHint: "send", dir: "auto" };
+    const attach = ([file]) => file && this.#send({ file });
+    // A spreadsheet copies its cells both as text and as a picture.
+    const onpaste = ({ clipboardData }) => clipboardData.getData("text") || attach(clipboardData.files);
+    const onchange = () => {
+      attach(picker.files);
+      picker.value = "";
+    };
+    const picker = el("input", { type: "file", accept: "image/jpeg,image/png,image/webp,image/gif", hidden: true, onchange });
+    ui.input = el("textarea", { ...words, rows: 1, onkeydown, onpaste, oninput: () => this.#fitInput() });
+    ui.send = iconButton("button.send", "send", WORDS.send, submit);
+    ui.send.disabled = true;
+    const person = el("button.person", { onclick: () => this.ask(COMMANDS.person) }, icon("person"), WORDS.person);
+    const clip = iconButton("button.attach", "picture", WORDS.attach, () => picker.click());
+    return el("div.composer", {}, ui.input, person, picker, clip, ui.send);
   }
 
   #write(text) {
@@ -149,29 +198,35 @@ class Chat extends HTMLElement {
   }
 
   #render() {
-    const { panel, scroller, log, typing, status, subtitle } = this.#ui;
-    const { messages, unsent, state, sending, disconnected } = this.#conversation;
+    const { panel, scroller, log, typing, status, subtitle, end } = this.#ui;
+    const { messages, unsent, standing, sending, disconnected } = this.#conversation;
+    const { state, wait } = standing;
     // Someone who has scrolled back from the latest message is left where they are.
     const following = (log.lastChild?.offsetTop ?? 0) < scroller.scrollTop + scroller.clientHeight;
     const height = scroller.scrollHeight;
 
     if (this.#drawn.messages !== messages) log.replaceChildren();
     this.#drawn.messages = messages;
-    const added = messages.slice(log.childElementCount).map(messageNode);
+    const added = messages.slice(log.childElementCount).map((message) => messageNode(message, this.#conversation));
     log.append(...added);
     this.#renderDrafts();
+    this.#renderPrompts();
     this.#renderChoices();
 
     const unanswered = unsent.length ? unsent.some((draft) => !draft.problem) : messages.at(-1)?.role === "customer";
     typing.hidden = !(sending && unanswered) || state === "waiting" || state === "agent";
-    panel.dataset.state = disconnected ? "disconnected" : state;
-    setText(status, disconnected ? "Connection lost. Reconnecting…" : (STATUS[state] ?? ""));
-    setText(subtitle, SUBTITLES[state] ?? "You’re chatting with a bot");
+    end.hidden = !messages.length || state === "resolved";
+    panel.dataset.state = disconnected ? "disconnected" : wait ? "waiting" : state;
+    // The wait is not repeated below a message that has just told it.
+    const outlook = wait && !messages.at(-1)?.text.replace(ESCAPE, "$1").includes(wait.text) && wait.text;
+    const notes = [STATUS[state] ?? (wait && WORDS.queued), outlook];
+    setText(status, disconnected ? WORDS.disconnected : notes.filter(Boolean).join(" "));
+    setText(subtitle, SUBTITLES[state] ?? WORDS.withBot);
     this.#renderLauncher();
 
     if (following && height !== scroller.scrollHeight) {
       // A long reply is read from its top.
-      const reply = log.lastChild?.matches(":not(.customer)") && !unsent.length && log.lastChild;
+      const reply = state !== "resolved" && !unsent.length && log.lastChild?.matches(":not(.customer)") && log.lastChild;
       scroller.scrollTop = reply ? Math.max(scroller.scrollTop, reply.offsetTop - 12) : scroller.scrollHeight;
     }
   }
@@ -180,8 +235,8 @@ class Chat extends HTMLElement {
     const { panel, launcher, badge, news } = this.#ui;
     if (panel.open && !document.hidden) this.#conversation.markRead();
     const { unread } = this.#conversation;
-    const count = unread ? `${unread} unread message${unread > 1 ? "s" : ""}` : "";
-    launcher.setAttribute("aria-label", panel.open ? "Hide chat" : `Open chat${count && `, ${count}`}`);
+    const count = unread ? `${unread} ${unread > 1 ? WORDS.unreadMany : WORDS.unreadOne}` : "";
+    launcher.setAttribute("aria-label", panel.open ? WORDS.hide : WORDS.open + (count && `, ${count}`));
     launcher.setAttribute("aria-expanded", panel.open);
     badge.textContent = unread > 9 ? "9+" : unread || "";
     setText(news, count);
@@ -196,36 +251,54 @@ class Chat extends HTMLElement {
       };
       const edit = () => {
         conversation.withdraw(draft);
-        this.#write(`${draft.text}\n${this.#ui.input.value}`.trim());
+        this.#write(`${draft.text ?? ""}\n${this.#ui.input.value}`.trim());
       };
       return draftNode(draft, retry, edit);
     });
   }
 
+  #renderPrompts() {
+    const { state, wait, email, solved, rating, has_comment } = this.#conversation.standing;
+    const ended = state === "resolved";
+    const prompts = ended ? [{ solved, rating, has_comment }] : wait?.offers_email ? [{ email }] : [];
+    this.#redraw("prompts", prompts, (values) => (ended ? ratingPrompt : emailPrompt)(values, this.#act));
+  }
+
   #renderChoices() {
-    const { messages, unsent } = this.#conversation;
-    const suggestions = (this.#options.suggestions ?? "").split("|").map((text) => text.trim());
-    const labels = messages.at(-1)?.buttons.map(({ label }) => label) ?? suggestions.filter(Boolean);
+    const { messages, unsent, standing } = this.#conversation;
+    const suggestions = this.#options.suggestions?.split("|").map((text) => text.trim()) ?? SETTINGS.suggestions;
+    const offered = messages.at(-1)?.buttons.map(({ label }) => label) ?? suggestions.filter(Boolean);
+    const labels = { bot: offered, waiting: standing.wait?.offers_bot ? [COMMANDS.backToBot] : [] }[standing.state] ?? [];
     this.#redraw("choices", unsent.some((draft) => !draft.failed) ? [] : labels, (label) => {
       const onclick = () => {
         this.ask(label);
         this.#focus();
       };
-      return el("button", { onclick }, label);
+      return el("button", { onclick }, shown(label));
     });
   }
 
-  // Only on a change, since redrawing would take the focus from a button.
+  // Only on a change. The focus goes to the button in the same place, or else to the text box.
   #redraw(part, items, draw) {
     const key = JSON.stringify(items);
-    if (key !== this.#drawn[part]) this.#ui[part].replaceChildren(...items.map(draw));
+    if (key === this.#drawn[part]) return;
     this.#drawn[part] = key;
+    const node = this.#ui[part];
+    const buttons = () => [...node.querySelectorAll("button")];
+    const focused = node.matches(":focus-within");
+    const at = buttons().indexOf(this.shadowRoot.activeElement);
+    node.replaceChildren(...items.map(draw));
+    if (focused && buttons()[at]) buttons()[at].focus();
+    else if (focused) this.#focus();
   }
 }
 
 if (!customElements.get("deskhand-chat")) {
   customElements.define("deskhand-chat", Chat);
-  const mount = () => document.body.append(new Chat());
+  const mount = () => {
+    document.body.append(new Chat());
+    dispatchEvent(new Event("deskhand:ready"));
+  };
   if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", mount);
   else mount();
 }

@@ -1,7 +1,8 @@
-// The customer's conversation, kept in step with the server. It knows nothing of the page.
+// One customer's conversation, kept in step with the server. It knows nothing of the page.
 
 const SEND_ATTEMPTS = 4;
 const REQUEST_MS = 60_000;
+const LARGEST_PICTURE = 10 * 2 ** 20;
 // The server pings a quiet stream every 15 seconds, so this much silence means a dead connection.
 const SILENCE_MS = 40_000;
 
@@ -23,46 +24,91 @@ function stored(area, key) {
   };
 }
 
+// Only to notice a change of user. It is the server that checks the signature.
+function subjectOf(userToken) {
+  try {
+    return `${JSON.parse(atob(userToken.split(".")[1].replaceAll("-", "+").replaceAll("_", "/"))).sub}`;
+  } catch {
+    return userToken ? "?" : "";
+  }
+}
+
 class Refusal extends Error {
   constructor(response, detail) {
-    super(typeof detail === "string" ? detail : "The chat is unavailable just now.");
+    super(typeof detail === "string" ? detail : WORDS.unreachable);
     this.status = response.status;
     this.waitMs = 1000 * Number(response.headers.get("Retry-After")) || 0;
     this.final = this.status < 500 && ![401, 408, 429].includes(this.status);
   }
 }
 
+const explained = (error) => (error instanceof Refusal ? error.message : WORDS.unreachable);
+
 class Conversation {
   session = null; // { id, token, read }, where `read` is the last seq that the customer saw.
   messages = [];
-  unsent = []; // { text, client_id, problem, failed }, until the server shows them back.
-  state = "bot";
+  unsent = []; // { text or file, client_id, problem, failed }, until the server shows them back.
+  standing = { state: "bot" }; // All that the server tells besides the messages.
   sending = 0;
   disconnected = false;
+  #life = new AbortController();
   #queue = Promise.resolve();
   #updates = 0;
   #stream;
   #reconnection;
 
-  constructor(api, changed) {
-    this.api = api;
+  constructor(api, userToken, changed) {
+    Object.assign(this, { api, userToken, user: subjectOf(userToken) });
+    // A visitor's session, or { user, id, read }: a signed-in customer's token is never stored.
     this.saved = stored("localStorage", `deskhand:${api}`);
     // Kept by the tab, so that a message survives leaving the page while it is on its way.
     this.savedUnsent = stored("sessionStorage", `deskhand:${api}`);
     this.changed = () => {
-      this.savedUnsent.set(this.unsent);
+      if (this.stopped) return;
+      this.savedUnsent.set({ user: this.user, unsent: this.unsent.filter(({ file }) => !file) });
       changed();
     };
   }
 
-  start(signal) {
-    this.unsent = this.savedUnsent.get() ?? [];
-    this.#adopt(this.saved.get());
+  // `replaced` is called when another tab finds that this user has gone.
+  start(replaced) {
+    const { signal } = this.#life;
+    const drafts = this.savedUnsent.get();
+    if (drafts?.user === this.user) this.unsent = drafts.unsent;
+    if (this.user && !this.#own) this.#save(null);
+    const sync = () => {
+      const saved = this.#own;
+      if (!this.user) this.#adopt(saved);
+      else if (!saved) replaced();
+      else if (saved.id === this.session?.id) this.#adopt(saved);
+      else if (!this.session) this.#follow();
+    };
+    if (this.user) this.#follow();
+    else sync();
     for (const draft of this.unsent) if (!draft.failed) this.retry(draft);
-    addEventListener("storage", () => this.#adopt(this.saved.get()), { signal });
+    addEventListener("storage", sync, { signal });
+    addEventListener("pageshow", ({ persisted }) => persisted && sync(), { signal });
     addEventListener("online", () => this.#follow(), { signal });
     document.addEventListener("visibilitychange", () => this.#follow(), { signal });
-    signal.addEventListener("abort", () => this.#adopt(null));
+    this.changed();
+  }
+
+  stop() {
+    this.#life.abort();
+    this.#follow();
+  }
+
+  get stopped() {
+    return this.#life.signal.aborted;
+  }
+
+  get #own() {
+    const saved = this.saved.get();
+    return (saved?.user ?? "") === this.user ? saved : null;
+  }
+
+  #save(session) {
+    if (!this.stopped) this.saved.set(this.user ? { user: this.user, id: session?.id, read: session?.read } : session);
   }
 
   get lastSeq() {
@@ -74,14 +120,32 @@ class Conversation {
   }
 
   markRead() {
-    if (this.unread) this.saved.set(Object.assign(this.session, { read: this.lastSeq }));
+    if (!this.unread) return;
+    const { session, lastSeq } = this;
+    this.#save(Object.assign(session, { read: lastSeq }));
+    // Without this, a person's reply is sent by e-mail too.
+    this.#request("/seen", { session, body: { seq: lastSeq } }).catch(console.warn);
   }
 
-  send(text) {
+  send(content) {
     // crypto.randomUUID is missing on http:// pages.
-    const draft = { text, client_id: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+    const draft = { ...content, client_id: crypto.getRandomValues(new Uint32Array(4)).join("-") };
     this.unsent.push(draft);
     this.retry(draft);
+  }
+
+  // A thumb, a rating, an address and the like. It throws a Refusal or a network error.
+  async tell(path, body = {}) {
+    const { session } = this;
+    await this.#request(path, { session, body });
+    // The stream may be down, or held back by a proxy. If it did speak meanwhile, its standing is the newer.
+    const updates = this.#updates;
+    const news = await (await this.#request(`/messages?after=${this.lastSeq}`, { session })).json();
+    this.#absorb(session, { ...news, ...(updates !== this.#updates && this.standing) });
+  }
+
+  async picture(id) {
+    return (await this.#request(`/pictures/${id}`, { session: this.session })).blob();
   }
 
   retry(draft) {
@@ -101,11 +165,12 @@ class Conversation {
   }
 
   async #deliver(draft) {
-    for (let attempt = 1; ; attempt++) {
+    if (draft.file?.size > LARGEST_PICTURE) return Object.assign(draft, { problem: WORDS.tooLarge, failed: true });
+    for (let attempt = 1; !this.stopped; attempt++) {
       try {
         return await this.#post(draft);
       } catch (error) {
-        draft.problem = error instanceof Refusal ? error.message : "The chat can’t be reached. Check your connection.";
+        draft.problem = explained(error);
         draft.failed = error.final || attempt === SEND_ATTEMPTS;
         if (draft.failed) return;
         if (error.status === 401) draft.problem = "";
@@ -115,39 +180,53 @@ class Conversation {
     }
   }
 
-  async #post({ text, client_id }) {
+  async #post({ text, file, client_id }) {
+    if (!this.session && this.user) await this.#resume();
     if (!this.session) {
-      const started = await (await this.#request("", { body: {} })).json();
+      const started = await (await this.#request("", { body: { user_token: this.userToken } })).json();
       // Another tab may have started one meanwhile.
-      const session = this.saved.get() ?? { ...started, read: 0 };
-      this.saved.set(session);
-      this.#adopt(session);
+      this.#open((!this.user && this.#own) || started);
     }
-    const session = this.session;
-    await this.#request("/messages", { session, body: { text, client_id } });
-    // The stream may be down, or held back by a proxy. If it did speak meanwhile, its state is the newer.
-    const updates = this.#updates;
-    const news = await (await this.#request(`/messages?after=${this.lastSeq}`, { session })).json();
-    this.#absorb(session, { ...news, state: updates === this.#updates ? news.state : this.state });
+    // A query or fragment may hold a secret, so neither is sent.
+    const page = location.origin + location.pathname;
+    if (!file) return this.tell("/messages", { text, client_id, page, page_title: document.title });
+    const form = new FormData();
+    form.set("file", file);
+    form.set("client_id", client_id);
+    return this.tell("/pictures", form);
+  }
+
+  async #resume() {
+    const found = await (await this.#request("/resume", { body: { user_token: this.userToken } })).json();
+    if (found && !this.session) this.#open(found);
+  }
+
+  #open({ id, token }) {
+    const session = { id, token, read: this.#own?.id === id ? this.#own.read : 0 };
+    this.#save(session);
+    this.#adopt(session);
   }
 
   async #request(path, { session, body, signal = AbortSignal.timeout(REQUEST_MS) }) {
     const headers = {};
     if (session) headers.Authorization = `Bearer ${session.token}`;
-    if (body) headers["Content-Type"] = "application/json";
-    const options = { method: body ? "POST" : "GET", body: JSON.stringify(body), headers, signal, cache: "no-store" };
-    const response = await fetch(session ? `${this.api}/${session.id}${path}` : this.api, options);
+    if (body && !(body instanceof FormData)) {
+      headers["Content-Type"] = "application/json";
+      body = JSON.stringify(body);
+    }
+    const options = { method: body ? "POST" : "GET", body, headers, signal, cache: "no-store" };
+    const response = await fetch(this.api + (session ? `/${session.id}` : "") + path, options);
     if (response.ok) return response;
     if (response.status === 401 && session && session === this.session) {
-      if (this.saved.get()?.id === session.id) this.saved.set(null);
-      this.#adopt(this.saved.get());
+      if (!this.user && this.#own?.id === session.id) this.#save(null);
+      this.#adopt(this.user ? null : this.#own);
     }
     throw new Refusal(response, (await response.json().catch(() => null))?.detail);
   }
 
   #adopt(session) {
     if (session?.id !== this.session?.id) {
-      Object.assign(this, { session, messages: [], state: "bot", disconnected: false });
+      Object.assign(this, { session, messages: [], standing: { state: "bot" }, disconnected: false });
       this.#follow();
     } else if (session) {
       this.session.read = session.read;
@@ -155,10 +234,10 @@ class Conversation {
     this.changed();
   }
 
-  #absorb(session, { state, messages }) {
+  #absorb(session, { messages, ...standing }) {
     if (session !== this.session) return;
     this.#updates++;
-    this.state = state;
+    this.standing = standing;
     for (const message of messages) if (message.seq > this.lastSeq) this.messages.push(message);
     this.unsent = this.unsent.filter((draft) => !messages.some((each) => each.client_id === draft.client_id));
     this.changed();
@@ -170,15 +249,17 @@ class Conversation {
     this.#stream?.abort();
     const stream = (this.#stream = new AbortController());
     const session = this.session;
-    if (!session || document.hidden) return;
+    if (!(session || this.user) || document.hidden || this.stopped) return;
     let waitMs = 0;
     try {
+      if (!session) return await this.#resume();
       for await (const news of this.#events(session, stream)) {
         failures = 0;
         this.disconnected = false;
         this.#absorb(session, news);
       }
     } catch (error) {
+      if (error.final) return console.warn(`Deskhand: ${error.message}`);
       waitMs = error.waitMs;
     }
     if (stream !== this.#stream) return;

@@ -8,6 +8,9 @@ const ICONS = {
   close: "M6 6l12 12M18 6 6 18",
   down: "M6 9l6 6 6-6",
   send: "M12 19V5M6 11l6-6 6 6",
+  picture: "M6 4h12a2 2 0 0 1 2 2v12a2 2 0 0 1-2 2H6a2 2 0 0 1-2-2V6a2 2 0 0 1 2-2zM4 17l5-5 8 8M15 9v.1",
+  thumb: "M7 11v9H4v-9zM7 11l4-7c2 0 3 1 2.5 3L13 10h5c1.5 0 2 1 2 2l-1.5 6.5c-.3 1-1 1.5-2 1.5H7",
+  star: "M12 3l2.8 5.8 6.2.9-4.5 4.4 1 6.3-5.5-3-5.5 3 1-6.3L3 9.7l6.2-.9z",
 };
 
 // el("p.note", { role: "alert" }, "text", node): a tag with classes, then properties, then children.
@@ -32,6 +35,9 @@ function icon(name) {
   svg.append(path);
   return svg;
 }
+
+const iconButton = (selector, name, label, onclick) =>
+  el(selector, { "aria-label": label, title: label, onclick }, icon(name));
 
 // Any other kind of address keeps its words and loses the link.
 function link(url, ...words) {
