@@ -38,12 +38,10 @@ class Identities:
 
     def verified(self, user_token: str) -> dict[str, str]:
         """The token's subject as `id`, with the site's own claims, such as `email` and `name`."""
-        if not (secret := self._secret()):
-            raise Forbidden("This chat cannot check who is signed in. Make an identity secret at /console/appearance.")
         try:
             claims = jwt.decode(
                 user_token,
-                secret,
+                self._key(),
                 [ALGORITHM],
                 {"require": ["sub", "exp"], "verify_sub": False},  # Many sites number their users.
                 leeway=CLOCK_SKEW_SECONDS,
@@ -60,16 +58,19 @@ class Identities:
 
     def pass_for(self, conversation_id: str) -> str:
         """A conversation's token that expires, so that none has to be kept in a signed-in customer's browser."""
-        return jwt.encode({"aud": conversation_id, "exp": int(time.time()) + PASS_SECONDS}, self._secret(), ALGORITHM)
+        return jwt.encode({"aud": conversation_id, "exp": int(time.time()) + PASS_SECONDS}, self._key(), ALGORITHM)
 
     def opens(self, conversation_id: str, token: str) -> bool:
-        if not (secret := self._secret()):
-            return False
         try:
-            jwt.decode(token, secret, [ALGORITHM], {"require": ["exp"]}, audience=conversation_id)
-        except jwt.InvalidTokenError:
+            jwt.decode(token, self._key(), [ALGORITHM], {"require": ["exp"]}, audience=conversation_id)
+        except (Forbidden, jwt.InvalidTokenError):
             return False
         return True
+
+    def _key(self) -> jwt.Key:
+        if not (secret := self._secret()):
+            raise Forbidden("This chat cannot check who is signed in. Make an identity secret at /console/appearance.")
+        return jwt.Key.load(secret, ALGORITHM)
 
     def _secret(self) -> str:
         return self._preferences.get("identity", _Signing).secret

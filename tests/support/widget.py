@@ -98,7 +98,8 @@ def chat(visit):
 
 
 def user_token(secret, sub, seconds=600, **claims):
-    return jwt.encode({"sub": sub, "exp": int(time.time()) + seconds, **claims}, secret, "HS256")
+    expiry = {"exp": int(time.time()) + seconds} if seconds else {}
+    return jwt.encode({"sub": sub, **expiry, **claims}, jwt.Key.load(secret, "HS256"), "HS256")
 
 
 def picture(kind="PNG", size=(60, 40), mode="RGB", color="#008000", **options):

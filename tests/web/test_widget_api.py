@@ -83,7 +83,7 @@ def test_only_a_signed_and_current_token_identifies(shop):
         (user_token(secret, "ada", seconds=-120), "expired"),
         (user_token(secret, ""), "'sub'"),
         (user_token(secret, "ada", name="x" * 201), "200 characters"),
-        (jwt.encode({"sub": "ada"}, secret), "exp"),
+        (user_token(secret, "ada", seconds=None), "exp"),
         (jwt.encode({"sub": "ada", "exp": 2**32}, None, "none"), "alg"),
         ("ada", "not valid"),
     ]:

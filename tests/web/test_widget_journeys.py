@@ -223,3 +223,8 @@ def test_signing_out_clears_every_tab_without_a_reload(shop, chat, site, secret)
     expect(chat.input).to_have_value("")
     chat.page.evaluate(IDENTIFY, token)
     expect(chat.messages).to_have_count(2)
+
+    # A site that swaps its pages in place runs the tag again, now for nobody.
+    chat.page.add_script_tag(url=f"{shop.url}/widget.js")
+    expect(chat.messages).to_have_count(0)
+    expect(chat.page.locator("deskhand-chat")).to_have_count(1)

@@ -1,5 +1,6 @@
 // The <deskhand-chat> element: a launcher and a panel. A page may call open(), close(), ask(text) and identify(token).
 
+const TAG = "deskhand-chat";
 const SCRIPT = document.currentScript;
 const API = new URL("api/v1/conversations", SCRIPT.src).href;
 const PHONE = matchMedia("(max-width: 480px), (max-height: 480px)");
@@ -293,12 +294,16 @@ class Chat extends HTMLElement {
   }
 }
 
-if (!customElements.get("deskhand-chat")) {
-  customElements.define("deskhand-chat", Chat);
-  const mount = () => {
-    document.body.append(new Chat());
-    dispatchEvent(new Event("deskhand:ready"));
-  };
-  if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", mount);
-  else mount();
+// Some sites swap pages without loading them, and so run this script again, perhaps for another user.
+function mount() {
+  const isFirst = !customElements.get(TAG);
+  if (isFirst) customElements.define(TAG, Chat);
+  const chat = document.querySelector(TAG) ?? document.body.appendChild(document.createElement(TAG));
+  if (!isFirst) chat.identify(SCRIPT.dataset.userToken);
+  // Or an element made later would begin as this user.
+  delete SCRIPT.dataset.userToken;
+  dispatchEvent(new Event("deskhand:ready"));
 }
+
+if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", mount);
+else mount();

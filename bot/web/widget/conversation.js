@@ -2,6 +2,7 @@
 
 const SEND_ATTEMPTS = 4;
 const REQUEST_MS = 60_000;
+const UPLOAD_MS = 300_000;
 const LARGEST_PICTURE = 10 * 2 ** 20;
 // The server pings a quiet stream every 15 seconds, so this much silence means a dead connection.
 const SILENCE_MS = 40_000;
@@ -207,10 +208,12 @@ class Conversation {
     this.#adopt(session);
   }
 
-  async #request(path, { session, body, signal = AbortSignal.timeout(REQUEST_MS) }) {
+  async #request(path, { session, body, signal }) {
+    const isUpload = body instanceof FormData;
+    signal ??= AbortSignal.timeout(isUpload ? UPLOAD_MS : REQUEST_MS);
     const headers = {};
     if (session) headers.Authorization = `Bearer ${session.token}`;
-    if (body && !(body instanceof FormData)) {
+    if (body && !isUpload) {
       headers["Content-Type"] = "application/json";
       body = JSON.stringify(body);
     }
@@ -259,7 +262,7 @@ class Conversation {
         this.#absorb(session, news);
       }
     } catch (error) {
-      if (error.final) return console.warn(`Deskhand: ${error.message}`);
+      if (error.final && !session) return console.warn(`Deskhand: ${error.message}`);
       waitMs = error.waitMs;
     }
     if (stream !== this.#stream) return;
