@@ -130,8 +130,9 @@ class Conversations:
             for reply in outcome.replies:
                 append(connection, seen.id, "bot", reply["text"], reply=reply, reply_to=seq, author=author)
             note_answered(connection, conversation)
-            if outcome.move and conversation.state == "waiting":
-                apply(connection, seen.id, outcome.move._replace(event="escalate"))
+            if outcome.move:
+                if conversation.state != "agent":
+                    apply(connection, seen.id, outcome.move)
             elif conversation.reason_kind == REVIEW and not connection.scalar(select(exists().where(own))):
                 apply(connection, seen.id, Move("hand_back", author, "approved the draft", REVIEW))
 

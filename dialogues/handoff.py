@@ -10,11 +10,9 @@ from sqlalchemy import ColumnElement, Engine, func, select
 
 from dialogues.errors import InvalidTransition, UnknownConversation
 from dialogues.search import matching_messages
-from dialogues.states import URGENT, Move, State
+from dialogues.states import Move, State
 from dialogues.tables import conversations, deliveries, messages, notes, transitions
 from dialogues.writing import apply, lock
-
-__all__ = ["URGENT", "Inbox", "Ticket"]
 
 
 @dataclass(frozen=True)
@@ -51,6 +49,9 @@ _TICKETS = select(
 # "> 0" and not "is not null", for which SQLite would not use the index.
 _IN_QUEUE = (_ROW.queued_at > 0) & (_ROW.state != "agent")
 _OWED = _ROW.unanswered_since > 0
+_QUEUED = select(_ROW.id).where(_IN_QUEUE).correlate(None)
+# A reply that never arrived leaves a customer waiting as surely as the queue does.
+_WAITING = _ROW.id.in_(_QUEUED.union(_FAILED)) & (_ROW.state != "resolved")
 
 
 class Inbox:
@@ -59,9 +60,9 @@ class Inbox:
 
     def page(self, state: State, limit: int, offset: int = 0, assignee: str | None = None) -> list[Ticket]:
         """Waiting: urgent first, then the longest wait. With an agent: unanswered first. Otherwise the newest."""
-        query = select(_ROW.id).where(_IN_QUEUE if state == "waiting" else _ROW.state == state, _ROW.last_seq > 0)
+        query = select(_ROW.id).where(_WAITING if state == "waiting" else _ROW.state == state, _ROW.last_seq > 0)
         orders: dict[str, tuple[Any, ...]] = {
-            "waiting": (_ROW.urgent.desc(), _ROW.queued_at),
+            "waiting": (_ROW.urgent.desc(), func.coalesce(_ROW.queued_at, _ROW.state_since)),
             "agent": (_ROW.unanswered_since.nulls_last(), _ROW.state_since.desc()),
         }
         query = query.order_by(*orders.get(state, (_ROW.state_since.desc(),))).limit(limit).offset(offset)
@@ -93,12 +94,11 @@ class Inbox:
         return self._tickets(self._ids(others.order_by(_ROW.created_at.desc()).limit(limit)))
 
     def needing_a_person(self) -> int:
-        """Those in the queue, and those with an agent who owes a reply or whose reply did not arrive."""
-        undelivered = _ROW.id.in_(_FAILED) & (_ROW.state == "agent") & _ROW.unanswered_since.is_(None)
-        return self._count(_IN_QUEUE) + self._count(_OWED) + self._count(undelivered)
+        """Those waiting, and those with an agent who owes a reply."""
+        return self._count(_WAITING) + self._count(_OWED & _ROW.id.not_in(_FAILED))
 
     def counts(self, assignee: str) -> dict[str, int]:
-        return {"waiting": self._count(_IN_QUEUE), "mine": self._count(_OWED & (_ROW.assignee == assignee))}
+        return {"waiting": self._count(_WAITING), "mine": self._count(_OWED & (_ROW.assignee == assignee))}
 
     def ahead_of(self, queued_at: float | None, urgent: bool) -> int:
         earlier = _ROW.queued_at < (queued_at or time.time())

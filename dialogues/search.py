@@ -8,8 +8,11 @@ MOST_WORDS, MOST_HITS = 12, 1000
 _SQLITE = text(
     "SELECT conversation_id, text FROM message_search WHERE text MATCH :words ORDER BY rowid DESC LIMIT :most"
 )
-# Must be the expression that the migration indexes.
-_MATCHES = r"to_tsvector('simple', regexp_replace(text, '[\W_]+', ' ', 'g')) @@ plainto_tsquery('simple', :words)"
+# Must be the expression that the migration indexes. It splits at punctuation, so that "10042" finds "TW-10042".
+_MATCHES = (
+    r"to_tsvector('simple', regexp_replace(text, '[^a-zA-Z0-9\u00c0-\u1fff\u3040-\uffff]+', ' ', 'g')) "
+    "@@ plainto_tsquery('simple', :words)"
+)
 _COLUMNS = "SELECT conversation_id, text, created_at"
 # PostgreSQL's index gives matches in no order, and sorting all those of a common word takes seconds.
 _SOME = text(

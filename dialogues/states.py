@@ -18,7 +18,6 @@ HANDOFF_KINDS = {
     URGENT: "Urgent",
     "flow": "A task needed a person",
     "attachment": "Sent a file",
-    "undelivered": "A reply was not delivered",
     "trouble": "The bot failed",
     REVIEW: "A draft to approve",
     "people_only": "People-only channel",

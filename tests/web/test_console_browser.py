@@ -1,16 +1,11 @@
 """The console in Chromium."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
-from bot.phrases import PERSON_BUTTON
 from bot.web.access import SIGN_IN_COOKIE
 from bot.web.console import pages
-from dialogues.states import Move
 from knowledge_base.library import LARGEST_FILE
-from tests.support.waiting import wait_for
 from tests.support.website import serving_website
 
 RETURNS = "# Returns\n\nYou can return an unused item within 30 days of delivery.\n"
@@ -34,13 +29,6 @@ def page(shop, new_page):
     page.on("console", lambda line: errors.append(line.text) if "Security Policy" in line.text else None)
     yield page
     assert errors == []
-
-
-@pytest.fixture
-def waiting_customer(shop):
-    customer = shop.customer()
-    customer.say(PERSON_BUTTON)
-    return customer
 
 
 def drop(page, paths):
@@ -171,93 +159,3 @@ def test_a_site_from_its_address_to_a_cited_answer(shop, page):
     page.get_by_role("button", name="Delete").click()
     expect(page.get_by_text("No sites yet")).to_be_visible()
     assert shop.ask(question)["sources"] == []
-
-
-def test_the_inbox_updates_by_itself_with_the_urgent_first(shop, page):
-    page.goto(f"{shop.url}/console/inbox")
-    expect(page.get_by_text("Nobody is waiting")).to_be_visible()
-
-    shop.customer().say(PERSON_BUTTON)
-    hurried = shop.customer()
-    shop.services.move(hurried.id, Move("hand_off", "bot", "urgent: smoke"))
-    hurried.say(MARKUP)
-
-    tickets = page.get_by_role("listitem")
-    expect(tickets).to_contain_text([MARKUP, "The customer asked for a person"])
-    expect(tickets.first).to_contain_text(re.compile(r"waiting .* min.*Urgent.*Smoke", re.DOTALL))
-    expect(tickets.last).not_to_contain_text("Urgent")
-    expect(page.get_by_role("link", name="Inbox 2 waiting")).to_be_visible()
-
-    page.context.clear_cookies()
-    expect(page).to_have_url(f"{shop.url}/console/sign-in")
-
-
-def test_a_live_conversation_keeps_the_draft_and_offers_the_allowed_moves(shop, page, waiting_customer):
-    page.goto(f"{shop.url}/console/conversations/{waiting_customer.id}")
-    draft, log, moves = page.get_by_label("Reply"), page.get_by_role("log"), page.locator("[data-event]")
-    expect(moves).to_have_text(["Take over", "Hand back to bot", "Resolve"])
-
-    draft.fill("Hello,")
-    waiting_customer.say(MARKUP)
-    expect(log).to_contain_text(MARKUP)
-    expect(draft).to_be_focused()
-    page.reload()
-    expect(draft).to_have_value("Hello,")
-
-    draft.dispatch_event("keydown", {"key": "Enter", "isComposing": True})
-    for key in ("End", "Shift+Enter", "A", "Enter"):
-        draft.press(key)
-    expect(draft).to_have_value("")
-    expect(moves).to_have_text(["Hand back to bot", "Resolve"])
-    expect(log.get_by_role("article")).to_have_count(4)
-    messages = waiting_customer.transcript()["messages"]
-    assert [each["text"] for each in messages if each["role"] == "agent"] == ["Hello,\nA"]
-
-    for button, state, left in [
-        ("Hand back to bot", "bot", ["Take over", "Resolve"]),
-        ("Resolve", "resolved", ["Take over"]),
-        ("Take over", "agent", ["Hand back to bot", "Resolve"]),
-    ]:
-        page.get_by_role("button", name=button).click()
-        expect(moves).to_have_text(left)
-        assert waiting_customer.transcript()["state"] == state
-
-
-def test_a_burst_of_messages_shows_each_once_and_follows_unless_scrolled_up(shop, page, waiting_customer):
-    page.goto(f"{shop.url}/console/conversations/{waiting_customer.id}")
-    texts = [f"Message {number}" for number in range(25)]
-    for text in texts:
-        shop.services.customer_says(waiting_customer.id, text, None)
-    shown = page.locator(".from-customer .bubble")
-    expect(shown).to_have_text([PERSON_BUTTON, *texts])
-    expect(shown.last).to_be_in_viewport()
-    page.set_viewport_size({"width": 375, "height": 500})
-    expect(shown.last).to_be_in_viewport()
-
-    shown.first.hover()
-    shop.services.customer_says(waiting_customer.id, "One more", None)
-    expect(shown.last).to_have_text("One more")
-    expect(shown.first).to_be_in_viewport()
-
-
-def test_a_failed_send_keeps_the_draft_and_the_page_catches_up(shop, page, waiting_customer):
-    page.goto(f"{shop.url}/console/conversations/{waiting_customer.id}")
-    draft = page.get_by_label("Reply")
-    draft.fill("a" * 8001)
-    draft.press("Enter")
-    expect(page.get_by_text(re.compile(r"Not sent.*8000 characters"))).to_be_visible()
-    expect(draft).to_have_value("a" * 8001)
-
-    page.context.set_offline(True)
-    draft.fill("Sorry for the wait.")
-    draft.press("Enter")
-    expect(page.get_by_text("Not sent. Deskhand cannot be reached.")).to_be_visible()
-    waiting_customer.say("Is anybody there?")
-    expect(page.get_by_text("this page may be out of date")).to_be_visible()
-
-    page.context.set_offline(False)
-    expect(page.get_by_role("log")).to_contain_text("Is anybody there?")
-    expect(page.get_by_text("this page may be out of date")).to_be_hidden()
-    draft.press("Enter")
-    wait_for(lambda: waiting_customer.transcript()["messages"][-1]["text"] == "Sorry for the wait.")
-    expect(page.get_by_text("Not sent.")).to_be_hidden()

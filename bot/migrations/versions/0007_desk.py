@@ -20,7 +20,7 @@ SQLITE_SEARCH = [
 ]
 POSTGRESQL_SEARCH = [
     r"CREATE INDEX message_search ON messages USING gin "
-    r"(to_tsvector('simple', regexp_replace(text, '[\W_]+', ' ', 'g')))"
+    r"(to_tsvector('simple', regexp_replace(text, '[^a-zA-Z0-9\u00c0-\u1fff\u3040-\uffff]+', ' ', 'g')))"
 ]
 
 

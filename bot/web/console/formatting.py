@@ -8,7 +8,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from dialogues.handoff import URGENT, Ticket
+from dialogues.states import URGENT
 
 
 def is_safe_link(url: str) -> bool:
@@ -53,9 +53,9 @@ def iso_time(moment: float) -> str:
     return datetime.fromtimestamp(moment, UTC).isoformat(timespec="seconds")
 
 
-def handoff_reason(ticket: Ticket) -> str:
+def handoff_reason(reason: str) -> str:
     """Without the mark of urgency, which gets a badge instead."""
-    reason = (ticket.reason or "").removeprefix(URGENT).lstrip(":, ")
+    reason = reason.removeprefix(URGENT).lstrip(":, ")
     return reason[:1].upper() + reason[1:]
 
 

@@ -1,94 +1,60 @@
-// The open conversation: following it, replying, and changing its state.
+// What an agent can do with the open conversation, besides writing.
 
-import { api, byId, clearProblems, refresh, showProblem } from "./console.js";
+import { insert } from "./composer.js";
+import { api, byId, clearProblems, showProblem } from "./console.js";
+import { path } from "./transcript.js";
 
-const path = `/conversations/${byId("main").dataset.conversation}`;
-const [transcript, form, draft] = ["transcript", "reply", "draft"].map(byId);
-const lastSeq = () => transcript.lastElementChild?.dataset.seq ?? 0;
-const clock = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const suggestion = byId("suggestion");
 
-// Someone who has scrolled up to read is left where they are.
-let atEnd = true;
-let lastTop = 0;
-function showNews() {
-  for (const time of transcript.querySelectorAll("time:empty")) time.textContent = clock.format(new Date(time.dateTime));
-  if (atEnd) transcript.scrollTop = transcript.scrollHeight;
-}
-transcript.addEventListener("htmx:configRequest", ({ detail }) => (detail.parameters.after = lastSeq()));
-transcript.addEventListener("scroll", () => {
-  const { scrollTop, scrollHeight, clientHeight } = transcript;
-  atEnd = (atEnd && scrollTop >= lastTop) || scrollHeight - scrollTop - clientHeight < 80;
-  lastTop = scrollTop;
-});
-transcript.addEventListener("htmx:afterSwap", showNews);
-// At the start, and when a phone's keyboard or a long draft takes room from the transcript.
-new ResizeObserver(showNews).observe(transcript);
-
-// A browser allows six connections to a server, so a tab that is out of sight gives its stream up.
-// A new stream starts with an event, so starting again also catches up after any failure.
-let stream, retry;
-function follow() {
-  stream?.close();
-  clearTimeout(retry);
-  if (document.hidden) return;
-  stream = new EventSource(`/api/v1${path}/events?after=${lastSeq()}`);
-  stream.onmessage = refresh;
-  stream.onerror = followSoon;
-}
-function followSoon() {
-  clearTimeout(retry);
-  retry = setTimeout(follow, 3000);
-}
-transcript.addEventListener("htmx:afterRequest", ({ detail }) => {
-  if (!detail.successful) followSoon();
-});
-document.addEventListener("visibilitychange", follow);
-// Not before htmx is listening for the first event.
-document.addEventListener("DOMContentLoaded", follow);
-
-// The draft outlives a look at another conversation, a reload, and signing in again.
-const keepDraft = () => sessionStorage.setItem(path, draft.value);
-draft.value = sessionStorage.getItem(path) ?? "";
-draft.addEventListener("input", keepDraft);
-
-draft.addEventListener("keydown", (event) => {
-  // Safari ends a composition before its Enter arrives, and marks that key only with code 229.
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
-  event.preventDefault();
-  form.requestSubmit();
-});
-
-let sending = false;
-// Sent again after a lost answer, the same text keeps its id, so the customer gets it once.
-let attempt = {};
-form.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const text = draft.value;
-  if (sending || !text.trim()) return;
-  sending = true;
+async function act(method, ending, body) {
   clearProblems();
-  if (attempt.text !== text) attempt = { text, client_id: crypto.getRandomValues(new Uint32Array(4)).join("-") };
-  try {
-    await api("POST", `${path}/replies`, attempt);
-    attempt = {};
-    // Whatever was typed in the meantime stays.
-    if (draft.value.startsWith(text)) draft.value = draft.value.slice(text.length);
-    keepDraft();
-    transcript.scrollTop = transcript.scrollHeight;
-  } catch (error) {
-    showProblem(`Not sent. ${error.message}`);
-  }
-  sending = false;
-});
+  return api(method, path + ending, body).catch((error) => showProblem(error.message));
+}
 
-byId("status").addEventListener("click", async ({ target, detail: clicks }) => {
+let shown;
+async function suggest(seq, wasAsked) {
+  shown = seq;
+  const found = await act("GET", `/messages/${seq}/suggestion`);
+  if (shown !== seq) return;
+  suggestion.hidden = !(found?.text || (found && wasAsked));
+  if (suggestion.hidden) return;
+  const cited = new Set(found.sources.map(({ title, document }) => [title, document].filter(Boolean).join(", ")));
+  suggestion.querySelector("p").textContent = found.text ?? "The knowledge base has no answer to that message.";
+  suggestion.querySelector("small").textContent = cited.size ? `${found.text ? "From" : "Nearest"}: ${[...cited].join("; ")}` : "";
+  suggestion.querySelector(".badge").hidden = !found.is_staff_only;
+  byId("use").hidden = !found.text;
+}
+
+// The latest unanswered message gets a suggestion unasked.
+let latest = "";
+function suggestForLatest() {
+  if (latest === byId("who").dataset.suggest) return;
+  shown = latest = byId("who").dataset.suggest;
+  suggestion.hidden = true;
+  if (latest) suggest(latest, false);
+}
+byId("transcript").addEventListener("news", suggestForLatest);
+suggestForLatest();
+
+document.querySelector(".inbox").addEventListener("click", async ({ target, detail: clicks }) => {
   // The second click of a double click could land on the button that takes this one's place.
-  if (!target.dataset.event || clicks > 1) return;
-  clearProblems();
-  try {
-    await api("POST", `${path}/transitions`, { event: target.dataset.event });
-    (target.dataset.event === "take_over" ? draft : transcript).focus();
-  } catch (error) {
-    showProblem(error.message);
+  if (target.tagName !== "BUTTON" || clicks > 1) return;
+  const { dataset, id, value } = target;
+  if (dataset.event) {
+    await act("POST", "/transitions", { event: dataset.event });
+    byId(dataset.event === "take_over" ? "draft" : "transcript").focus();
+  } else if (dataset.path) act(dataset.method, dataset.path);
+  else if (dataset.suggest) suggest(dataset.suggest, true);
+  else if ("edit" in dataset) insert(value);
+  else if (id === "use" || id === "dismiss") {
+    suggestion.hidden = true;
+    if (id === "use") insert(suggestion.querySelector("p").textContent);
+  } else if (id === "block" && (!value || confirm("Block this customer? Their conversations close, and they can send no more messages."))) {
+    act("PUT", "/block", { blocked: Boolean(value) });
   }
+});
+
+byId("details").addEventListener("change", async ({ target }) => {
+  const done = await (target.value ? act("POST", "/transfers", { to: target.value }) : act("POST", "/transitions", { event: "release" }));
+  if (!done) target.value = target.querySelector("[selected]").value;
 });
