@@ -13,7 +13,7 @@ from bot.knowledge import Knowledge
 from bot.learning.voice import Voice
 from bot.models.runtime import Embedder
 from bot.reply import Reply
-from dialogues.handoff import URGENT
+from dialogues.states import URGENT
 from dialogues.utterance import Utterance
 
 # A message goes to the shop's knowledge unless another intent scores this much.

@@ -73,7 +73,7 @@ class Cases:
     def tally(self) -> dict[bool | None, int]:
         """By the last result; None for those that have not run."""
         with self._engine.connect() as connection:
-            return dict(connection.execute(select(cases.c.passed, func.count()).group_by("passed")).tuples().all())
+            return dict(connection.execute(select(cases.c.passed, func.count()).group_by("passed")).all())
 
     def add(
         self,

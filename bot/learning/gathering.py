@@ -61,7 +61,7 @@ class Gatherer:
     def _changed(self, limit: int) -> dict[str, float]:
         query = select(*conversations.c["id", "to_learn_at"]).where(conversations.c.to_learn_at > 0)
         with self._engine.connect() as connection:
-            return dict(connection.execute(query.order_by(conversations.c.to_learn_at).limit(limit)).tuples().all())
+            return dict(connection.execute(query.order_by(conversations.c.to_learn_at).limit(limit)).all())
 
     def _gather(self, changed: dict[str, float]) -> None:
         """All or nothing. If another process or an admin changes the groups first, the next round does it."""

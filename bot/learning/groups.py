@@ -44,7 +44,7 @@ class Groups:
     def page(self, limit: int, offset: int = 0, dismissed: bool = False) -> list[Group]:
         """The most asked first."""
         count = func.count(gaps.c.conversation_id.distinct())
-        hidden = gaps.c.group_id.in_(select(groups.c.id).where(groups.c.dismissed))
+        hidden = gaps.c.group_id.in_(select(groups.c.id).filter_by(dismissed=True))
         ranked = select(gaps.c.group_id).where(gaps.c.group_id.is_not(None), hidden if dismissed else ~hidden)
         ranked = ranked.group_by(gaps.c.group_id).order_by(count.desc(), gaps.c.group_id.desc())
         with self._engine.connect() as connection:

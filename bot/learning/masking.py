@@ -42,7 +42,7 @@ RULES = [
         ("phone", r"(?<![\w.,/£$€-])(?!\d{4}-\d\d-\d\d\b|\d\d?[.-]\d\d?[.-]\d\d|\d{3,4} ?- ?\d{4}\b(?![ -]\d))"
          r"\+?\(?\d(?:[ .()-]{0,2}\d){8,14}\b|\b\d{3}-\d{4}\b"),
         ("order number", rf"#\w*\d{{3}}[\w-]*|\b[A-Z]{{2,4}}-\d{{4,}}\b"
-         rf"|(?<![\w£$€.,])(?=[A-Z]*\d(?:[A-Z]?\d){{5}})\w+\b{_UNIT}"),
+         rf"|(?<![\w£$€.,])(?=\w{{0,30}}\d{{6}})\w+\b{_UNIT}"),
     ]
 ]  # fmt: skip
 CAPITALISED = re.compile(rf"(?<![\w\[])(?:{_WORD})(?: (?:(?:van|von|de|da|der|al|bin) )*(?:{_WORD})){{0,3}}")
@@ -65,7 +65,7 @@ THINGS = (
     "July English Spanish Please Thanks Hello Sorry Yes What How Can Does The We Our You It If My Is Delivery Returns "
     "Battery Settings Premium Account Order Just Unfortunately Press Great Mail Pay Express Team Best There Black Pro"
 )
-NEIGHBOURS, MARGIN = 3, 0.03
+NEIGHBOURS, MARGIN = 3, 0.07
 # Each word that might be a name costs a pass of the embedder.
 MOST_ADDRESSED = 20
 

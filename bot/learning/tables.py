@@ -13,7 +13,7 @@ groups = Table(
     # The sum of its questions' vectors, in half precision.
     Column("vector", LargeBinary, nullable=False),
     Column("model", String(64), nullable=False),
-    Column("dismissed", Boolean, nullable=False, default=False),
+    Column("dismissed", Boolean, nullable=False, default=False, index=True),
     Column("joined_at", Double, nullable=False, index=True),
     sqlite_autoincrement=True,
 )
@@ -31,7 +31,9 @@ gaps = Table(
     Column("thumbed_down", Boolean, nullable=False),
     Column("handed_off", Boolean, nullable=False),
     Column("asked_at", Double, nullable=False),
-    Index("ix_open_questions_group", "group_id", "conversation_id"),
+    # Counting reads this index alone.
+    Index("ix_open_questions_group", "group_id", "conversation_id", "declined", "thumbed_down", "handed_off"),
+    Index("ix_open_questions_latest", "group_id", "asked_at"),
 )
 
 # One row, raised by every change to the groups.

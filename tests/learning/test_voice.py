@@ -81,5 +81,5 @@ def test_the_catalogues_phrases_are_reworded_and_recognised(shop):
     shop.admin.post("/products/import", files={"file": ("p.csv", products)}).raise_for_status()
     reword(shop, which_product="Pick one:").raise_for_status()
     asked = shop.ask("How much is the Curlew?")
-    assert asked["text"].startswith("Pick one: the Curlew")
+    assert asked["text"].startswith("Pick one: the **Curlew")
     assert "20" in shop.ask("the second one", "How much is the Curlew?", asked["text"])["text"]

@@ -13,7 +13,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), primary_key=True),
         sa.Column("vector", sa.LargeBinary(), nullable=False),
         sa.Column("model", sa.String(length=64), nullable=False),
-        sa.Column("dismissed", sa.Boolean(), nullable=False),
+        sa.Column("dismissed", sa.Boolean(), nullable=False, index=True),
         sa.Column("joined_at", sa.Double(), nullable=False, index=True),
         sqlite_autoincrement=True,
     )
@@ -28,7 +28,9 @@ def upgrade() -> None:
         sa.Column("handed_off", sa.Boolean(), nullable=False),
         sa.Column("asked_at", sa.Double(), nullable=False),
     )
-    op.create_index("ix_open_questions_group", "open_questions", ["group_id", "conversation_id"])
+    counted = ["group_id", "conversation_id", "declined", "thumbed_down", "handed_off"]
+    op.create_index("ix_open_questions_group", "open_questions", counted)
+    op.create_index("ix_open_questions_latest", "open_questions", ["group_id", "asked_at"])
     op.create_table("learning_revision", sa.Column("number", sa.Integer(), nullable=False))
     op.execute("INSERT INTO learning_revision VALUES (0)")
     op.create_table(

@@ -89,7 +89,8 @@ def try_message(body: Attempt, app: App) -> Outcome:
     said = [Spoken(role="bot", text=reply.text[:LONGEST_SAID], kind=reply.kind) for reply in decision.replies]
     kept = [*body.state.history, Spoken(role="customer", text=body.text), *said][-KEPT_UTTERANCES:]
     why = explained(decision, app.voice.current().boldness or app.settings.boldness)
-    return Outcome(replies=decision.replies, why=why, state={"history": kept, "memory": decision.memory})
+    state = {"history": [each.model_dump() for each in kept], "memory": decision.memory}
+    return Outcome(replies=decision.replies, why=why, state=state)
 
 
 @router.post("/read", dependencies=[STAFF_ONLY])
