@@ -87,6 +87,8 @@ class Bounce(BaseModel):
     id: str
     """What `send` returned."""
     reason: str
+    report: str = ""
+    """Tells reports apart, where a message that is sent again keeps its id."""
 
 
 Event = Incoming | Bounce

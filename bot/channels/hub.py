@@ -40,7 +40,7 @@ class Link:
     """A channel that is on. It has its own queues, so a slow service delays no other."""
 
     def __init__(self, intake: Intake, redis: Redis | None, outbox: Outbox) -> None:
-        self.channel, self.state, self._intake, self._outbox = intake.channel, intake.state, intake, outbox
+        self.channel, self.state, self.intake, self._outbox = intake.channel, intake.state, intake, outbox
         self.courier, name = Courier(intake.engine, self.channel, self.state), self.channel.name
         self.inbound = JobQueue(f"{name}_in", redis, intake.handle, intake.unfinished)
         self.outbound = JobQueue(f"{name}_out", redis, self._deliver, partial(outbox.due, name))
@@ -61,12 +61,12 @@ class Link:
             raise
 
     def loops(self) -> list[Loop]:
-        sweep = sweeping([self.inbound, self.outbound], self._intake.forget_old)
+        sweep = sweeping([self.inbound, self.outbound], self.intake.forget_old)
         polling = [Poller(self.channel, self.state, self._accept).run] if self.channel.poll_seconds else []
         return [*[self.inbound.work, self.outbound.work] * WORKERS, sweep, *polling]
 
     def _accept(self, arrived: Iterable[Event]) -> None:
-        for line in self._intake.store(arrived):
+        for line in self.intake.store(arrived):
             self.inbound.put(line)
 
     def _deliver(self, conversation_id: str) -> None:

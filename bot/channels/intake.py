@@ -85,8 +85,9 @@ class Intake:
                 connection.execute(delete(events).where(*old))
 
     def _row(self, event: Event) -> dict[str, Any]:
-        line = hashed(f"{self.channel.name} {event.address if isinstance(event, Incoming) else event.id}")
-        row = {"key": hashed(f"{line} {event.id}"), "channel": self.channel.name, "line": line}
+        about, key = (event.address, event.id) if isinstance(event, Incoming) else (event.id, event.report)
+        line = hashed(f"{self.channel.name} {about}")
+        row = {"key": hashed(f"{line} {key}"), "channel": self.channel.name, "line": line}
         return row | {"event": event.model_dump_json(), "created_at": time.time()}
 
     def _oldest(self, line: str) -> Row[Any] | None:

@@ -43,7 +43,10 @@ def read_letter(raw: bytes, own_address: str, notice: str = "") -> Event | None:
     thread = ours[1] if ours else hashed([*earlier, key][0])[:16]
     references = list(dict.fromkeys([*earlier, *own]))
     del references[1:-MOST_REFERENCES]
-    subject, text = _header(message, "subject"), _new_text(message)
+    subject = _header(message, "subject")
+    # Outlook quotes a reply and a forward alike, so only the subject tells them apart.
+    is_reply = bool(earlier or re.match(r"(?i)re:", subject)) and not re.match(r"(?i)fwd?:", subject)
+    text = _new_text(message, is_reply)
     files = [File(name="not received.txt", content=notice.encode())] if notice else _files(message)
     return Incoming(
         id=key,
@@ -51,7 +54,7 @@ def read_letter(raw: bytes, own_address: str, notice: str = "") -> Event | None:
         sender=sender,
         name=name,
         email=sender,
-        text=text if earlier else f"{subject}\n\n{text}",
+        text=text if earlier and is_reply and (text or files) else f"{subject}\n\n{text}",
         files=files,
         thread={"subject": subject, "references": " ".join(references)},
     )
@@ -94,20 +97,22 @@ def _bounce(report: EmailMessage, raw: bytes) -> Bounce | None:
     for part in report.walk():
         if ours and _header(part, "action").lower() == "failed":
             said = _header(part, "diagnostic-code") or _header(part, "status")
-            return Bounce(id=ours[1], reason=f"The e-mail bounced: {said}"[:500])
+            return Bounce(
+                id=ours[1], reason=f"The e-mail bounced: {said}"[:500], report=hashlib.sha256(raw).hexdigest()
+            )
     return None
 
 
-def _new_text(message: EmailMessage) -> str:
-    """Without quoted history or a signature. What was forwarded is kept, as the shop has not seen it."""
+def _new_text(message: EmailMessage, is_reply: bool) -> str:
+    """Without a signature or, in a reply, quoted history. What a first message quotes is new to the shop."""
     if (body := message.get_body(("plain", "html"))) is None:
         return ""
     text = _decoded(body).replace("\r\n", "\n")
     if body.get_content_subtype() == "html" and text.strip():
-        is_forward = (quotequail.unwrap_html(text) or {}).get("type") == "forward"
-        new = text if is_forward else quotequail.quote_html(text, quote_intro_line=True)[0][1]
-        text = "\n".join(block.text for block in read_fragment(new))
-    elif (found := quotequail.unwrap(text)) and found["type"] != "forward":
+        if is_reply and (found := quotequail.unwrap_html(text)):
+            text = found.get("html_top", "") + found.get("html_bottom", "")
+        text = "\n".join(block.text for block in read_fragment(text))
+    elif is_reply and (found := quotequail.unwrap(text)):
         around = f"{found.get('text_top', '')}\n{found.get('text_bottom', '')}"
         text = "\n".join(line for line in around.split("\n") if not line.startswith(">"))
     return text.partition("\n-- \n")[0].strip()
@@ -121,7 +126,12 @@ def _decoded(body: MIMEPart) -> str:
 
 
 def _files(message: EmailMessage) -> list[File]:
-    named = [(part.get_filename(), part.get_payload(decode=True)) for part in message.walk()]
-    return [
-        File(name=_storable(name), content=data) for name, data in named if name and data and isinstance(data, bytes)
-    ]
+    files = []
+    for part in message.walk():
+        content: Any = part.get_payload(decode=True)
+        name = part.get_filename()
+        if part.get_content_type() == "message/rfc822":
+            name, content = name or "forwarded.eml", part.get_content().as_bytes()
+        if name and content:
+            files.append(File(name=_storable(name), content=content))
+    return files
