@@ -5,7 +5,7 @@ import secrets
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,12 +48,17 @@ class Server:
 
 
 @contextmanager
-def running(data: Path | None = None) -> Iterator[Server]:
+def running(data: Path | None = None, variables: Mapping[str, str] | None = None) -> Iterator[Server]:
     token = secrets.token_hex(16)
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("DESKHAND_")}
     command = [str(Path(sys.executable).with_name("deskhand")), "serve", "--port", "0"]
     with TemporaryDirectory() as scratch:
-        environment = {**inherited, "DESKHAND_DATA": str(data or scratch), "DESKHAND_ADMIN_TOKEN": token}
+        environment = {
+            **inherited,
+            **(variables or {}),
+            "DESKHAND_DATA": str(data or scratch),
+            "DESKHAND_ADMIN_TOKEN": token,
+        }
         began = time.perf_counter()
         with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
             try:

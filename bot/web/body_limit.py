@@ -4,6 +4,7 @@ from fastapi import HTTPException
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from bot.pictures import LARGEST_PICTURE
 from knowledge_base.library import LARGEST_FILE
 
 MEGABYTE = 1024 * 1024
@@ -24,7 +25,7 @@ class BodyLimit:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        stated = UPLOAD_PATHS.get(scope["path"], MEGABYTE)
+        stated = LARGEST_PICTURE if scope["path"].endswith("/pictures") else UPLOAD_PATHS.get(scope["path"], MEGABYTE)
         declared, received = int(Headers(scope=scope).get("content-length", 0)), 0
 
         def check(size: int) -> None:
