@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
-from bot import phrases
 from bot.decision import Caller, Decision, handed_off
 from bot.desk.desk import Desk
 from bot.desk.options import Mode
@@ -44,12 +43,6 @@ class Turns:
                 # An agent took over, the mode was switched, or a cited document was deleted: look again.
                 with suppress(ConversationChanged):
                     self._take_turn(self.conversations.get(conversation_id), message)
-
-    def ask_for_person(self, conversation_id: str) -> None:
-        self._press(conversation_id, phrases.PERSON_BUTTON)
-
-    def back_to_bot(self, conversation_id: str) -> None:
-        self._press(conversation_id, BACK_TO_BOT)
 
     def approve(self, conversation_id: str, seq: int, author: str) -> None:
         """Sends the draft for that message. A flow's step was only a trial, so it is now taken for real."""
@@ -160,10 +153,6 @@ class Turns:
     def _history(self, conversation: Conversation) -> list[Utterance]:
         history = self.history.get(conversation.id, conversation.version)
         return self.conversations.recent(conversation.id, KEPT_UTTERANCES) if history is None else history
-
-    def _press(self, conversation_id: str, button: str) -> None:
-        self.conversations.receive(conversation_id, button, None)
-        self.handle_pending(conversation_id)
 
 
 def _to_queue(conversation: Conversation, reason: str, kind: str) -> Move:

@@ -5,7 +5,8 @@ import { byId, refresh } from "./console.js";
 export const path = `/conversations/${byId("main").dataset.conversation}`;
 const transcript = byId("transcript");
 const PARTS = ["status", "transcript", "details"];
-const clock = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const isToday = (moment) => moment.toDateString() === new Date().toDateString();
+const clock = (moment) => moment.toLocaleString([], { dateStyle: isToday(moment) ? undefined : "medium", timeStyle: "short" });
 
 // Only what has changed is redrawn, which spares a selection, an open source and a screen reader's place.
 const drawn = new WeakMap();
@@ -27,7 +28,7 @@ function redraw(part, fresh) {
 let atEnd = true;
 let lastTop = 0;
 function showNews() {
-  for (const time of document.querySelectorAll("time:empty")) time.textContent = clock.format(new Date(time.dateTime));
+  for (const time of document.querySelectorAll("time:empty")) time.textContent = clock(new Date(time.dateTime));
   if (atEnd) transcript.scrollTop = transcript.scrollHeight;
 }
 transcript.addEventListener("scroll", () => {
