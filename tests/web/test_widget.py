@@ -218,7 +218,7 @@ def test_a_failed_send_says_why_and_keeps_the_text(visit, cable):
     chat = visit(cable.url)
     cable.unplug()
     chat.say("Hello")
-    expect(chat.page.get_by_role("alert")).to_contain_text("Check your connection")
+    expect(chat.page.locator(".failed").get_by_role("alert")).to_contain_text("Check your connection")
     cable.plugged = True
     chat.page.reload()
     chat.open()
@@ -227,7 +227,7 @@ def test_a_failed_send_says_why_and_keeps_the_text(visit, cable):
     expect(chat.messages.first).to_have_text("Hello")
 
     chat.say("x" * 8001)
-    expect(chat.page.get_by_role("alert")).to_contain_text("8000 characters")
+    expect(chat.page.locator(".failed").get_by_role("alert")).to_contain_text("8000 characters")
     chat.button("Edit").click()
     expect(chat.input).to_have_value("x" * 8001)
 
