@@ -5,7 +5,7 @@ WORKDIR /src
 COPY constraints.txt .
 RUN pip install -c constraints.txt --index-url https://download.pytorch.org/whl/cpu torch
 COPY . .
-RUN pip install -c constraints.txt . \
+RUN pip install -c constraints.txt '.[ocr]' \
     && useradd --create-home deskhand \
     && install -d -o deskhand /data /models
 

@@ -11,7 +11,7 @@ from bot.cli import app
 from bot.demo import DOCUMENTS, storefront
 from bot.demo.action_server import action_server
 from bot.demo.make_manual import make_manual
-from bot.demo.samples import load_flows
+from bot.demo.samples import load_samples
 from bot.flows.conversation_tests import play, read_scripts
 from knowledge_base.documents.formats import READERS
 from tests.support.product import serving
@@ -30,9 +30,7 @@ def demo(models, tmp_path_factory):
     data = tmp_path_factory.mktemp("demo")
     with action_server() as actions, serving(models, data=data, action_url=actions.url) as shop:
         shop.app.include_router(storefront.router)
-        for path in DOCUMENTS.iterdir():
-            assert shop.upload(path.name, path.read_bytes())["status"] == "ready"
-        load_flows(shop.services)
+        load_samples(shop.services)
         actions.wait()
         yield shop
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.answering.verdicts import verdict
 from tests.support.product import serving
 from tests.support.samples import POLICIES
 
@@ -30,6 +31,26 @@ def test_an_answer_is_verbatim_and_cited(bikes):
 def test_a_how_to_gives_all_its_steps(bikes):
     steps = "1. Switch the bike off.\n2. Turn the key clockwise.\n3. Lift the battery out by its handle."
     assert bikes.ask("how do i take the battery out")["text"] == f"To remove the battery:\n\n{steps}"
+
+
+def test_a_numbered_clause_is_said_without_all_the_others(shop):
+    clauses = [
+        f"We keep the records of workshop {number} in a locked cabinet for {number} years." for number in range(2, 22)
+    ]
+    clauses[15] = "You may pay an invoice by bank transfer within 45 days."
+    shop.upload("terms.md", "".join(f"{at}. {text}\n" for at, text in enumerate(clauses, 1)).encode())
+    text = shop.ask("Can I pay an invoice by bank transfer?")["text"]
+    assert "45 days" in text
+    assert len(text.split()) < 120
+
+
+def test_a_certain_no_comes_first_and_a_doubtful_one_is_left_out(models):
+    assert (
+        verdict("can i pay the driver in cash", "Cheques and cash on delivery are not accepted.", models.reader) == "No"
+    )
+    assert verdict("will my mug fit under it", "Thick cups should be warmed beforehand.", models.reader) == ""
+    assert verdict("can i return it", "You cannot return it unless it is unused.", models.reader) == ""
+    assert verdict("can you tell me how to pay", "Cash is not accepted.", models.reader) == ""
 
 
 def test_a_link_keeps_its_address(bikes):
