@@ -26,7 +26,7 @@ from bot.settings import load_settings
 SEED = 7
 # How often the support head sees a case in an epoch. At equal shares, long answers drown out short ones.
 SHARES = {"coqa": 2.0, "doc2dial-va": 0.7, "doqa": 1.0, "quac": 0.2, "squad2": 0.7}
-SAMPLE_SOURCES, SAMPLE_SIZE, VALIDATION_SIZE = ("coqa", "doqa"), 750, 250
+SAMPLE_SOURCES, SAMPLE_SIZE, VALIDATION_SIZE = ("coqa", "doqa"), 400, 200
 ABLATIONS: dict[str, dict[str, Any]] = {
     "all parts, 2 turns": {},
     "no layer mix": {"layer_mix": False},
