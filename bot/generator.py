@@ -15,7 +15,7 @@ from bot.markup import as_markdown, escaped
 from bot.reply import Button, Reply, ReplyKind, Source
 from bot.settings import Boldness
 
-LEAST_CONFIDENCE: dict[Boldness, float] = {"careful": 0.8, "balanced": 0.65, "forthcoming": 0.5}
+LEAST_CONFIDENCE: dict[Boldness, float] = {"careful": 0.75, "balanced": 0.6, "forthcoming": 0.45}
 LEAST_COSINE_TO_OFFER = 0.2
 MOST_OFFERS = 3
 LONGEST_LABEL = 70

@@ -14,7 +14,7 @@ from bot.answering.questions import clipped, in_context, relevant_history
 from bot.answering.shortlist import Shortlist
 from bot.answering.spelling import respelled
 from bot.answering.verdicts import verdict
-from bot.answering.weights import Weights, chances, log_odds, probability
+from bot.answering.weights import Weights, chances, log_odds
 from bot.decision import Heard
 from bot.models.runtime import Models
 from bot.reader.decoding import Reading
@@ -42,6 +42,7 @@ class Inquiry:
     candidates: list[Candidate]
     signals: Signals
     ruled_out: np.ndarray
+    is_sparse: bool
     rivals: list[Candidate] = field(default_factory=list)
     """Statements on different products that fit equally, when the customer has named none."""
 
@@ -101,13 +102,16 @@ class Finder:
         rarities = {term: keywords.rarity(term) for term in terms(question)}
         candidates, signals = candidates_in(hits, scores, rarities)
         ruled_out = products.about_another_code(candidates, question)
-        return None if ruled_out.all() else Inquiry(question, history, rarities, candidates, signals, ruled_out)
+        if ruled_out.all():
+            return None
+        is_sparse = len(hits) < RERANKED_PASSAGES and not self._search.indexes.refreshed().is_embedding
+        return Inquiry(question, history, rarities, candidates, signals, ruled_out, is_sparse)
 
 
 def read_shortlist(inquiry: Inquiry, reader: Reader, weights: Weights) -> tuple[Inquiry, Shortlist, Reading]:
     inquiry = _with_products_settled(inquiry, inquiry.chances(weights.before_reading))
     likelihood = inquiry.chances(weights.before_reading)
-    shortlist = Shortlist.of(inquiry.candidates, likelihood)
+    shortlist = Shortlist.of(inquiry.candidates, likelihood, inquiry.rarities)
     reading = reader.locate(shortlist.text, inquiry.question, inquiry.history[-2:])
     signals = inquiry.signals | shortlist.signals(reading) | {"before_reading": np.log(likelihood + 1e-4)}
     return replace(inquiry, signals=signals), shortlist, reading
@@ -129,12 +133,13 @@ def weighed(inquiry: Inquiry, shortlist: Shortlist, reading: Reading, weights: W
         "candidates": np.log(len(said)),
         "lead": passage_cosines[said].max() - passage_cosines.min(),
         "question_terms": np.log1p(len(rarities)),
+        "is_sparse": float(inquiry.is_sparse),
         "rarity": sum(rarities) / max(1, len(rarities)),
     }
     start, end = shortlist.places[said].T
     within = reading.kind != "unknown" and ((start <= reading.start) & (reading.end <= end)).any()
     span = shortlist.text[reading.start : reading.end] if within else ""
-    return Evidence(reply, ranked, inquiry.rivals, reading, span, signals, probability(signals, weights.confidence))
+    return Evidence(reply, ranked, inquiry.rivals, reading, span, signals, weights.confidence_in(signals))
 
 
 def _with_products_settled(inquiry: Inquiry, likelihood: np.ndarray) -> Inquiry:

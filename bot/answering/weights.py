@@ -1,6 +1,7 @@
 """The few learned weights that combine signals. `bot.models.training.ranking` makes them."""
 
 import json
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,14 @@ class Weights:
     before_reading: dict[str, float]
     after_reading: dict[str, float]
     confidence: dict[str, float]
+    confidence_when_sparse: dict[str, float]
+    """For a library of a few passages, where a sentence's lead over the others says nothing."""
+
+    def confidence_in(self, signals: Mapping[str, float]) -> float:
+        if not signals["is_sparse"]:
+            return probability(signals, self.confidence)
+        # Any question on the subject is near the only sentence about it, so the reader has an equal say.
+        return math.sqrt(probability(signals, self.confidence_when_sparse) * probability(signals, {"answerable": 1}))
 
     @classmethod
     def load(cls, path: Path = RANKING_WEIGHTS) -> "Weights":

@@ -145,6 +145,8 @@ def test_two_products_get_a_question_back_unless_one_is_named(shop):
     named = shop.ask("How much water does the Gale hold?")["text"]
     assert ("1.7 litres" in named, "1.2" in named) == (True, False)
 
+    assert shop.ask("How long does the Gale kettle take to boil?")["kind"] == "decline"
+
     customer = shop.customer()
     reply = customer.say("How much water does the kettle hold?")
     assert reply["kind"] == "clarify"

@@ -13,7 +13,7 @@ import typer
 from bot import generator
 from bot.answering.finder import Evidence, Finder, Inquiry, read_shortlist, weighed
 from bot.answering.questions import clipped, without_pleasantries
-from bot.answering.weights import Weights, probability
+from bot.answering.weights import Weights
 from bot.database import open_database
 from bot.evaluation import TestQuestion, figures, holds
 from bot.models.cache import ensure_prepared
@@ -30,6 +30,8 @@ from knowledge_base.library import Library
 from knowledge_base.search.hybrid import Scope, Search
 
 AFTER_READING = ["before_reading", "reader", "read"]
+CONFIDENCE = "bias share answerable cosine cosine_in_context agreement candidates lead question_terms rarity"
+CONFIDENCE_WHEN_SPARSE = "bias cosine_in_context"
 Gathered = list[tuple[TestQuestion, Inquiry]]
 Judged = dict[str, list[tuple[TestQuestion, Evidence]]]
 
@@ -46,7 +48,7 @@ def gathered(shop: Shop, models: Models) -> Gathered:
             embed(engine, version, models.embedder.tag, vectors, lambda _: None)
         search = Search(engine, models.embedder)
         search.indexes.refreshed()
-        finder = Finder(search, models, Weights({}, {}, {}))
+        finder = Finder(search, models, Weights({}, {}, {}, {}))
         found = []
         for case in shop.questions:
             question = without_pleasantries(case.question)
@@ -71,10 +73,9 @@ def fit_ranker(examples: Sequence[tuple[TestQuestion, Inquiry]], names: Sequence
     return _minimised(loss, names, torch.cat(rows).std(0))
 
 
-def fit_confidence(examples: Sequence[tuple[TestQuestion, Evidence]]) -> dict[str, float]:
+def fit_confidence(examples: Sequence[tuple[TestQuestion, Evidence]], names: Sequence[str]) -> dict[str, float]:
     """Logistic regression on whether the reply, had it been given, would have been right."""
-    names = list(examples[0][1].signals)
-    signals = torch.tensor([list(evidence.signals.values()) for _, evidence in examples], dtype=torch.double)
+    signals = torch.tensor([[evidence.signals[name] for name in names] for _, evidence in examples], dtype=torch.double)
     replies = [(case, generator.answer(evidence)) for case, evidence in examples]
     right = torch.tensor([case.judge(reply) == "right" for case, reply in replies], dtype=torch.double)
     loss = torch.nn.functional.binary_cross_entropy_with_logits
@@ -83,7 +84,7 @@ def fit_confidence(examples: Sequence[tuple[TestQuestion, Evidence]]) -> dict[st
 
 def fit(lessons: Gathered, unseen: dict[str, Gathered], reader: Reader) -> tuple[Weights, Judged]:
     """What weighs the reader's word is fitted on `unseen` sets, which the reader was not trained on."""
-    weights = Weights(fit_ranker(lessons, list(lessons[0][1].signals)), {}, {})
+    weights = Weights(fit_ranker(lessons, list(lessons[0][1].signals)), {}, {}, {})
     read = {
         name: [(case, *read_shortlist(inquiry, reader, weights)) for case, inquiry in each]
         for name, each in unseen.items()
@@ -91,17 +92,28 @@ def fit(lessons: Gathered, unseen: dict[str, Gathered], reader: Reader) -> tuple
     after = fit_ranker([example[:2] for each in read.values() for example in each], AFTER_READING)
     weights = replace(weights, after_reading=after)
     judged = {name: [(one[0], weighed(*one[1:], weights)) for one in each] for name, each in read.items()}
-    return replace(weights, confidence=fit_confidence([one for each in judged.values() for one in each])), judged
+    return calibrated(weights, [one for each in judged.values() for one in each]), judged
 
 
-def left_out(judged: Judged, boldness: Boldness) -> dict[str, dict[str, float]]:
+def calibrated(weights: Weights, examples: Sequence[tuple[TestQuestion, Evidence]]) -> Weights:
+    sparse = [(case, evidence) for case, evidence in examples if evidence.signals["is_sparse"]]
+    return replace(
+        weights,
+        confidence=fit_confidence(examples, CONFIDENCE.split()),
+        confidence_when_sparse=fit_confidence(sparse, CONFIDENCE_WHEN_SPARSE.split()) if sparse else {},
+    )
+
+
+def left_out(weights: Weights, judged: Judged, boldness: Boldness) -> dict[str, dict[str, float]]:
     """Each set's figures, with the confidence fitted on the other sets."""
     results = {}
     for name, own in judged.items():
-        weights = fit_confidence([one for other, each in judged.items() if other != name for one in each])
+        if name == "tiny":  # The only set of its kind.
+            continue
+        weights = calibrated(weights, [one for other, each in judged.items() if other != name for one in each])
         verdicts = [
             case.judge(
-                generator.write(replace(evidence, confidence=probability(evidence.signals, weights)), boldness)[0]
+                generator.write(replace(evidence, confidence=weights.confidence_in(evidence.signals)), boldness)[0]
             )
             for case, evidence in own
         ]
@@ -146,7 +158,7 @@ def main(shops: Path, dialogues: Path, others: list[Path]) -> None:
     weights, judged = fit(lessons, unseen, models.reader)
     RANKING_WEIGHTS.write_text(json.dumps(asdict(weights), indent=2) + "\n", encoding="utf-8")
     for boldness in generator.LEAST_CONFIDENCE:
-        for name, scores in left_out(judged, boldness).items():
+        for name, scores in left_out(weights, judged, boldness).items():
             typer.echo(json.dumps({"boldness": boldness, "left_out": name, **scores}))
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bot.evaluation import TestQuestion, load_questions
 from bot.models.training.cases import load_cases
+from knowledge_base.search.keywords import terms
 
 QUESTIONS_A_SET = 150
 PAGES, DIALOGUE_QUESTIONS = 45, 300
@@ -52,6 +53,10 @@ def tiny_shops(shop: Shop) -> Iterator[Shop]:
     for number in range(TINY_SHOPS_A_SET):
         known = chance.sample(answering, 1 + number % 4)
         asked = [case for case in shop.questions if any(map(case.is_answered_by, known))]
-        others = chance.sample([case for case in shop.questions if case not in asked], 4)
+        rest, words = [case for case in shop.questions if case not in asked], set(terms(" ".join(known)))
+        chance.shuffle(rest)
+        # Three that share its words, as those are the ones that deceive, and two others.
+        alike = sorted(rest[2:], key=lambda case: -len(words.intersection(terms(case.question))))
+        others = [*alike[:3], *rest[:2]]
         unanswerable = [case.model_copy(update={"answers": []}) for case in others]
         yield Shop({f"{at}.txt": sentence.encode() for at, sentence in enumerate(known)}, asked + unanswerable)
