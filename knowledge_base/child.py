@@ -92,6 +92,7 @@ class Child:
 def _serve(pipe: Connection, prepare: Callable[[], Work]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle.
     os.nice(19)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     work = prepare()
     with suppress(EOFError, ConnectionError):  # The parent has gone.
         pipe.send(None)
@@ -106,3 +107,10 @@ def _serve(pipe: Connection, prepare: Callable[[], Work]) -> None:
                 pipe.send(UnreadableDocument("The file is too large or too deeply nested to read. Simplify it."))
             else:
                 pipe.send(None)
+
+
+def _end_with_parent() -> None:
+    """Nobody else would stop a parser that hangs after its parent was killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

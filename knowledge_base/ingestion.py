@@ -32,8 +32,9 @@ def ingest(engine: Engine, version_id: int, digester: Digester) -> None:
             job.end(status="failed", error=str(error))
         except ChildProcessError:  # The file may be at fault, or the machine; the attempts will tell.
             job.end(status="queued")
-        except (KeyboardInterrupt, InterruptedError):  # A shutdown is no fault of the file.
-            job.end(status="queued", attempts=job.lease.attempts - 1)
+        except (KeyboardInterrupt, InterruptedError):
+            with suppress(LeaseLost), engine.begin() as connection:
+                job.lease.give_back(connection, status="queued")
             raise
 
 

@@ -6,6 +6,7 @@ import uuid
 from sqlalchemy import ColumnElement, Connection, Engine, select, update
 
 from knowledge_base.errors import LeaseLost
+from knowledge_base.library import UNFINISHED
 from knowledge_base.tables import versions
 
 LEASE_SECONDS = 15
@@ -36,12 +37,16 @@ class Lease:
             raise LeaseLost
 
     def release(self, connection: Connection, **changes: object) -> None:
-        self.renew(connection, lease_until=0, **changes)
+        self.renew(connection, lease_until=0, lease_holder=None, **changes)
+
+    def give_back(self, connection: Connection, **changes: object) -> None:
+        """A shutdown is no fault of the file, so it does not count as an attempt."""
+        self.release(connection, attempts=versions.c.attempts - 1, **changes)
 
     def _renewed(self) -> dict[str, object]:
         return {"lease_holder": self._holder, "lease_until": time.time() + LEASE_SECONDS}
 
 
 def _claimable(parsed: bool) -> ColumnElement[bool]:
-    unfinished = versions.c.status.in_(["queued", "processing"]) & (versions.c.parsed == parsed)
+    unfinished = versions.c.status.in_(UNFINISHED) & (versions.c.parsed == parsed)
     return unfinished & (versions.c.lease_until < time.time())

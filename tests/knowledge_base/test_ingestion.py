@@ -1,10 +1,15 @@
 """The durable side of ingestion and search, on both databases. A stand-in does the embedding."""
 
+import subprocess
+import sys
+from contextlib import suppress
+
 import pytest
 from sqlalchemy import func, select, update
 
+from knowledge_base import embedding, ingestion
 from knowledge_base.digest import digest
-from knowledge_base.errors import UnknownDocument
+from knowledge_base.errors import UnknownDocument, UnreadableDocument
 from knowledge_base.ingestion import ingest
 from knowledge_base.leases import waiting
 from knowledge_base.library import Library, raise_revision
@@ -184,3 +189,65 @@ def test_a_scope_keeps_out_private_documents_and_other_products(engine, library,
             connection.execute(update(documents).filter_by(id=document.id).values(labels))
     assert found() == ["The warranty lasts 3 months."]
     assert (len(found(with_private=True)), found(without_products=["Gale"])) == (3, [])
+
+
+@pytest.mark.parametrize("crash", [ChildProcessError, UnreadableDocument, Killed])
+def test_an_embedder_that_keeps_crashing_ends_in_a_failure(engine, library, found, crash):
+    def crashes(some):
+        raise crash
+
+    document = library.add("w.txt", warranty(37))
+    ingest(engine, document.version, digest)
+    for _ in range(4):
+        with suppress(Killed):
+            embedded(engine, document.version, crashes)
+        expire_leases(engine)
+    assert (library.get(document.id).status, waiting(engine, parsed=True)) == ("failed", [])
+    assert found() == ["The warranty lasts 37 months."]
+    ingested(engine, library.add("w.txt", warranty(37)).version)
+    assert library.get(document.id).status == "ready"
+
+
+@pytest.mark.parametrize("outcomes", [[InterruptedError] * 5, [None, ChildProcessError] * 5])
+def test_shutdowns_and_scattered_crashes_do_not_fail_the_embedding(engine, library, monkeypatch, outcomes):
+    monkeypatch.setattr(embedding, "BATCH_PASSAGES", 1)
+    document, left = library.add("guide.txt", long_text(20)), list(outcomes)
+
+    def unsteady(some):
+        if left and (error := left.pop(0)):
+            raise error
+        return flat_vectors(some)
+
+    ingest(engine, document.version, digest)
+    for _ in range(6):
+        with suppress(InterruptedError):
+            embedded(engine, document.version, unsteady)
+    assert (library.get(document.id).status, left) == ("ready", [])
+
+
+def test_ctrl_c_just_as_a_version_goes_live_loses_nothing(engine, library, found, monkeypatch):
+    switch_on = ingestion._Job.switch_on
+
+    def interrupted(job):
+        switch_on(job)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(ingestion._Job, "switch_on", interrupted)
+    version = library.add("w.txt", warranty(37)).version
+    with pytest.raises(KeyboardInterrupt):
+        ingest(engine, version, digest)
+    embedded(engine, version)
+    assert found() == ["The warranty lasts 37 months."]
+
+
+def test_a_parser_that_hangs_ends_with_its_parent(tmp_path):
+    (script := tmp_path / "parent.py").write_text(
+        "import os, threading, time\n"
+        "from knowledge_base.child import Child\n"
+        "def hang():\n    yield 'at work'\n    time.sleep(60)\n"
+        "def prepare():\n    return hang\n"
+        "if __name__ == '__main__':\n"
+        "    for result in filter(None, Child(prepare, threading.Event())()):\n        os._exit(7)\n"
+    )
+    # The output ends only when the child, which shares it, has ended too.
+    assert subprocess.run([sys.executable, script], capture_output=True, timeout=40).returncode == 7
