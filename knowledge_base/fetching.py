@@ -23,7 +23,7 @@ AGENT = "Deskhand"
 MOST_REDIRECTS = 10
 LONGEST_ADDRESS = 2000
 LONGEST_SILENCE = 20
-_REDIRECTS = (301, 302, 303, 307, 308)
+REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 # IPv6 ranges whose last four bytes are an IPv4 address: mapped, compatible and NAT64.
 _WRAPPING_IPV4 = [ipaddress.ip_network(each) for each in ("::ffff:0:0/96", "::/96", "64:ff9b::/96")]
 
@@ -50,7 +50,6 @@ class Fetched:
     content_type: str
     """In lower case and without parameters, as in text/html. Empty if the server named none."""
     content: bytes
-    charset: str | None = None
     headers: httpx.Headers = field(default_factory=httpx.Headers)
 
 
@@ -98,7 +97,7 @@ class Fetcher:
         with self._pool() as pool:
             for _ in range(MOST_REDIRECTS + 1):
                 fetched = _request(pool, target, largest, headers or {})
-                if fetched.status not in _REDIRECTS or "location" not in fetched.headers:
+                if fetched.status not in REDIRECT_STATUSES or "location" not in fetched.headers:
                     return fetched
                 target = _redirected(target, fetched.headers["location"])
                 if not follow(str(target)):
@@ -154,7 +153,7 @@ def _request(
     try:
         with pool.stream(method, target, headers=sent.raw, content=body or None) as response:
             headers = httpx.Headers(response.headers)
-            content = b"" if response.status in _REDIRECTS else _body(response.iter_stream(), headers, largest)
+            content = b"" if response.status in REDIRECT_STATUSES else _body(response.iter_stream(), headers, largest)
     except httpcore.TimeoutException:
         raise FetchFailed(f"{url.host} took too long to answer. Try again later.") from None
     except (httpcore.NetworkError, httpcore.ProtocolError, zlib.error) as error:
@@ -163,7 +162,7 @@ def _request(
     kind["Content-Type"] = headers.get("content-type", "")
     content_type = kind.get_content_type() if "content-type" in headers else ""
     address = str(url.copy_with(userinfo=b""))
-    return Fetched(address, response.status, content_type, content, kind.get_content_charset(), headers)
+    return Fetched(address, response.status, content_type, content, headers)
 
 
 def _body(chunks: Iterable[bytes], headers: httpx.Headers, largest: int) -> bytes:

@@ -42,7 +42,7 @@ class Document:
     version: int
     """The latest upload. Status, error, warning, size and time are this version's."""
     live_version: int | None
-    """The version that answers. An earlier one stays live until its replacement is ready."""
+    """The version that answers. An earlier one stays live until its replacement is read."""
     status: Status
     error: str | None
     warning: str | None
@@ -73,7 +73,8 @@ class Library:
         """Stores the file as queued. A document of the same name gets it as a new version, unless it is the same."""
         name = unicodedata.normalize("NFC", name).strip()
         check_file(name, len(content))
-        if same := self._holding(name, content):
+        same = self._holding(name, content)
+        if same and (same.live_version == same.version or not _publishes(same, labels)):
             return self.label(same.id, **labels) if labels.items() - vars(same).items() else same
         with self._engine.begin() as connection:
             raise_revision(connection)
@@ -81,7 +82,7 @@ class Library:
             document_id = found[0].id if found else add_document(connection, name)
             if found and found[0].site_id:
                 raise KnowledgeError("A page of a site has that name. Rename the file.")
-            if found and found[0].audience != "public" and labels.get("audience") == "public":
+            if found and _publishes(found[0], labels):
                 _withdraw(connection, found[0])
             _label(connection, document_id, labels)
             add_version(connection, document_id, content)
@@ -93,6 +94,9 @@ class Library:
             document = _get(connection, document_id)
             if document.site_id and labels.get("url", document.url) != document.url:
                 raise KnowledgeError("This is a page of a site, so its address cannot be changed.")
+            if document.site_id and (audience := labels.get("audience", document.audience)) != document.audience:
+                own = None if audience == "public" else audience
+                connection.execute(update(pages).where(pages.c.document_id == document_id).values(own_audience=own))
             _label(connection, document_id, labels)
             return _get(connection, document_id)
 
@@ -192,6 +196,10 @@ def add_version(connection: Connection, document_id: str, content: bytes) -> int
 def _label(connection: Connection, document_id: str, labels: Labels) -> None:
     if labels:
         connection.execute(update(documents).where(documents.c.id == document_id).values(**labels))
+
+
+def _publishes(document: Document, labels: Labels) -> bool:
+    return document.audience != "public" and labels.get("audience") == "public"
 
 
 def _withdraw(connection: Connection, document: Document) -> None:

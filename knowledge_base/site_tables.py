@@ -41,6 +41,8 @@ pages = Table(
     Column("fingerprint", String(64)),
     Column("title", Text),
     Column("words", Integer),
+    # An audience that an admin gave this page alone. It outlasts the document, for when the page comes back.
+    Column("own_audience", String(16)),
     # What the latest visit found.
     Column("outcome", String(16), nullable=False, default="waiting"),
     Column("note", Text),

@@ -15,7 +15,7 @@ from knowledge_base.sites.parser import Parser
 from knowledge_base.sites.records import with_documents
 from knowledge_base.sites.scope import Scope
 from knowledge_base.sites.survey import MOST_ADDRESSES, survey
-from knowledge_base.sites.verdicts import Verdict, verdicts
+from knowledge_base.sites.verdicts import Verdict, inherited_audiences, verdicts
 from knowledge_base.sites.visiting import Visit, visit
 from knowledge_base.tables import versions
 
@@ -72,6 +72,9 @@ class Crawl:
         with self._lease.engine.connect() as connection:
             rows = connection.execute(query.order_by(pages.c.id)).all()
         decided = self._lease.wait_for(lambda: verdicts(rows, self._scope, time.time()))
+        for page_id, audience in inherited_audiences(rows, self._scope).items():
+            with self._lease.writing() as connection:
+                connection.execute(update(pages).where(pages.c.id == page_id).values(own_audience=audience))
         for page in rows:
             self._apply(page, decided[page.id])
         self._save_notes(rows, decided)
@@ -95,7 +98,7 @@ class Crawl:
         begun = {"status": "crawling", "error": None, "warning": found.warning}
         with self._lease.writing(root=found.scope.root, is_sitemap=found.is_sitemap, **begun) as connection:
             # Every known page is visited again, so one that has lost its links is not taken for gone.
-            connection.execute(delete(pages).where(self._own, pages.c.fingerprint.is_(None)))
+            connection.execute(delete(pages).where(self._own).filter_by(fingerprint=None, own_audience=None))
             connection.execute(update(pages).where(self._own).values(outcome="waiting", note=None, content=None))
             known = dict(connection.execute(select(pages.c.url, pages.c.id).where(self._own)).all())
             listed = set(found.addresses)

@@ -10,9 +10,9 @@ from typing import TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Engine, update
 
+from knowledge_base.leases import LEASE_SECONDS
 from knowledge_base.site_tables import sites
 
-LEASE_SECONDS = 15
 RENEW_SECONDS = 3
 Result = TypeVar("Result")
 

@@ -12,6 +12,7 @@ from sqlalchemy import Connection, Engine, Select, case, delete, insert, select,
 from knowledge_base.errors import KnowledgeError
 from knowledge_base.fetching import Fetcher, web_address
 from knowledge_base.labels import cited_address
+from knowledge_base.leases import MOST_ATTEMPTS
 from knowledge_base.library import UNFINISHED, Audience, Library, raise_revision
 from knowledge_base.site_tables import pages, sites
 from knowledge_base.sites.client import Client
@@ -23,7 +24,6 @@ from knowledge_base.sites.scope import Scope
 from knowledge_base.sites.storing import remove, was_deleted
 from knowledge_base.tables import documents, versions
 
-MOST_ATTEMPTS = 3
 # A long crawl lets other sites have a turn after this long.
 TURN_SECONDS = 60
 RETRY_HOURS = 1
@@ -94,7 +94,8 @@ class Sites:
         with self._engine.begin() as connection:
             connection.execute(update(sites).where(sites.c.id == site_id).values(START_AGAIN))
             if bring_back:
-                connection.execute(delete(pages).where(pages.c.site_id == site_id, pages.c.document_id.is_(None)))
+                deleted = update(pages).filter_by(site_id=site_id, document_id=None)
+                connection.execute(deleted.values(fingerprint=None, title=None, words=None))
             return get_site(connection, site_id)
 
     def delete(self, site_id: str) -> None:
@@ -183,10 +184,10 @@ def _pass_on(connection: Connection, before: Site, after: Site) -> None:
     if (before.audience, before.product) == (after.audience, after.product):
         return
     raise_revision(connection)
-    own = update(documents).where(documents.c.id.in_(_documents_of(after.id)))
     if before.audience != after.audience:
-        following = documents.c.audience.in_([before.audience, "public"])
-        connection.execute(own.where(following).values(audience=after.audience))
+        following = _documents_of(after.id).where(pages.c.own_audience.is_(None))
+        connection.execute(update(documents).where(documents.c.id.in_(following)).values(audience=after.audience))
+    own = update(documents).where(documents.c.id.in_(_documents_of(after.id)))
     connection.execute(own.where(documents.c.product == before.product).values(product=after.product))
 
 

@@ -51,6 +51,15 @@ def verdicts(pages: Sequence[Page], scope: Scope, now: float) -> dict[int, Verdi
     return decided
 
 
+def inherited_audiences(pages: Sequence[Page], scope: Scope) -> dict[int, str]:
+    """By id, the new pages that a hidden page redirects to, or that show its text. They are hidden too."""
+    by_url, hidden = {page.url: page for page in pages}, [page for page in pages if page.own_audience]
+    by_text = {page.fingerprint: page.own_audience for page in hidden}
+    by_id = {last.id: page.own_audience for page in hidden if (last := _destination(page, by_url, scope)[0])}
+    new = [page for page in pages if page.outcome == "read" and not page.document_id]
+    return {page.id: own for page in new if (own := by_id.get(page.id) or by_text.get(page.found["fingerprint"]))}
+
+
 def _stand_ins(read: Sequence[Page], detours: Sequence[Page], scope: Scope) -> set[int]:
     """Pages that show one new text or title where several stood, or that several are sent to for the time being."""
     short = [page for page in read if page.found["title"] and page.found["words"] < SHORT_WORDS]
@@ -91,13 +100,19 @@ def _is_detour(page: Page, by_url: dict[str, Page], scope: Scope) -> bool:
     return bool(page.document_id) and page.outcome == "moved" and not _has_moved(page, by_url, scope)
 
 
-def _has_moved(page: Page, by_url: dict[str, Page], scope: Scope) -> bool:
-    """A temporary redirect to a page never seen before is what maintenance looks like."""
+def _destination(page: Page, by_url: dict[str, Page], scope: Scope) -> tuple[Page | None, bool]:
+    """Where its redirects end, and whether all are permanent."""
     permanent, last, passed = True, page, set()
     while last and last.outcome == "moved" and last.id not in passed:
         passed.add(last.id)
         permanent &= last.found["permanent"]
         last = by_url.get(scope.spelled(last.found["target"]) or "")
+    return last, permanent
+
+
+def _has_moved(page: Page, by_url: dict[str, Page], scope: Scope) -> bool:
+    """A temporary redirect to a page never seen before is what maintenance looks like."""
+    last, permanent = _destination(page, by_url, scope)
     if last is None or last.outcome in ("gone", "skipped"):
         return permanent
     if last.outcome != "read":

@@ -5,7 +5,7 @@ from typing import Literal
 from urllib.parse import urljoin
 
 from knowledge_base.errors import KnowledgeError
-from knowledge_base.fetching import Fetched
+from knowledge_base.fetching import REDIRECT_STATUSES, Fetched
 from knowledge_base.library import LARGEST_FILE
 from knowledge_base.sites import walls
 from knowledge_base.sites.client import Client, Disallowed
@@ -65,7 +65,7 @@ def examine(parser: Parser, fetched: Fetched, title: str | None = None, words: i
 
 
 def redirect_of(fetched: Fetched) -> str | None:
-    is_redirect = fetched.status in (301, 302, 303, 307, 308) and "location" in fetched.headers
+    is_redirect = fetched.status in REDIRECT_STATUSES and "location" in fetched.headers
     return urljoin(fetched.url, fetched.headers["location"]) if is_redirect else None
 
 

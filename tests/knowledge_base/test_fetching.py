@@ -65,7 +65,7 @@ def test_loopback_is_refused_unless_allowed(site):
             Fetcher(False, loopback).get(url, 100)
     assert site.requests == []
     got = Fetcher(True, loopback).get(site.url, 100)
-    assert (got.status, got.content_type, got.charset, got.content) == (200, "text/html", "latin-1", b"Hello")
+    assert (got.status, got.content_type, got.content) == (200, "text/html", b"Hello")
 
 
 def test_a_redirect_is_checked_too(site, monkeypatch):

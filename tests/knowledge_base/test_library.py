@@ -49,3 +49,13 @@ def test_search_by_name(library):
         library.add(name, b"Text")
     found = {words: [each.name for each in library.page(9, named=words)] for words in ("manual bikes", "%", "_")}
     assert found == {"manual bikes": ["Bikes/Owner Manual.txt"], "%": ["100%.txt"], "_": ["a_b.txt"]}
+
+
+def test_sending_a_waiting_replacement_again_as_public_does_not_publish_the_staff_text(engine, library):
+    staff = library.add("warranty.txt", warranty(37), audience="staff")
+    ingested(engine, staff.version)
+    library.add("warranty.txt", warranty(12))
+    public = library.add("warranty.txt", warranty(12), audience="public")
+    assert not library.is_live(staff.version)
+    ingested(engine, public.version)
+    assert library.is_live(public.version)

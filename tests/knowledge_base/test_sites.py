@@ -403,3 +403,48 @@ def test_an_address_has_one_spelling():
     alike = ["http://WWW.help.test/a/../caf%c3%a9?id=1&utm_medium=x#top", "https://help.test:443/café?id=1"]
     assert set(map(spelled, alike)) == {"https://help.test/caf%C3%A9?id=1"}
     assert spelled("https://help.test.other.test/") is spelled("https://help.test@other.test/") is None
+
+
+def hidden_paths(centre):
+    return [path for path, document in centre.documents().items() if document.audience != "public"]
+
+
+def test_a_hidden_page_stays_hidden_whatever_becomes_of_it_or_its_site(any_centre, web):
+    centre = any_centre
+    centre.add()
+    centre.library.label(centre.documents()["/help/payment"].id, audience="staff")
+    for audience in ("staff", "public"):
+        centre.sites.change(centre.id, audience=audience)
+    assert hidden_paths(centre) == ["/help/payment"]
+
+    del web.pages["/help/payment"]
+    centre.refresh()
+    assert "/help/payment" not in centre.paths()
+    web.pages["/help/payment"] = article("payment")
+    centre.refresh()
+    assert hidden_paths(centre) == ["/help/payment"]
+
+    web.pages |= {"/help/payment": (301, {"Location": "/help/paying"}, ""), "/help/paying": article("payment", 7)}
+    centre.refresh()
+    assert hidden_paths(centre) == ["/help/paying"]
+
+    web.pages["/help/pay"] = web.pages.pop("/help/paying")
+    centre.link("pay")
+    centre.refresh()
+    assert hidden_paths(centre) == ["/help/pay"]
+
+    centre.library.label(centre.documents()["/help/pay"].id, audience="public")
+    for audience in ("draft", "public"):
+        centre.sites.change(centre.id, audience=audience)
+    assert hidden_paths(centre) == []
+
+
+def test_a_deleted_page_does_not_come_back_at_a_new_address(any_centre, web):
+    centre = any_centre
+    centre.add()
+    centre.library.delete(centre.documents()["/help/payment"].id)
+    web.pages |= {"/help/payment": (301, {"Location": "/help/paying"}, ""), "/help/paying": article("payment")}
+    centre.refresh()
+    assert "payment desk" not in centre.text()
+    centre.refresh(bring_back=True)
+    assert "/help/paying" in centre.paths()

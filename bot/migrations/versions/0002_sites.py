@@ -38,6 +38,7 @@ def upgrade() -> None:
         sa.Column("fingerprint", sa.String(64)),
         sa.Column("title", sa.Text()),
         sa.Column("words", sa.Integer()),
+        sa.Column("own_audience", sa.String(16)),
         sa.Column("outcome", sa.String(16), nullable=False),
         sa.Column("note", sa.Text()),
         sa.Column("found", sa.JSON()),
