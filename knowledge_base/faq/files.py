@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from knowledge_base.errors import BadImport
+from knowledge_base.faq import audiences
 from knowledge_base.faq.entries import LEADS_TO, MOST_WORDINGS, Audience, BadEntry, Entry, one_line, wording_key
 from knowledge_base.spreadsheets import Row, read_table, write_table
 
@@ -18,10 +19,7 @@ COLUMNS = {
     "answer": r"(faq)?answers?(text|html)?|a|response|reply",
     "wordings": r"(other|alternat(iv)?e|alt|similar)(wording|question|phrasing)s?\d*|question\d+"
     r"|(wording|alternative|alternate|variant|variation|paraphrase)s?\d*",
-    "audience": r"audience|visibility|status",
-    "is_public": r"(is)?(published|public|active|enabled|visible)",
-    "is_draft": r"(is)?draft",
-    "is_staff": r"(is)?(internal|private|staffonly|hidden)",
+    "audience": audiences.COLUMNS,
     "url": r"url|link",
     "follow_ups": r"followups?",
     "button_only": r"buttononly|iscontextonly",
@@ -29,12 +27,6 @@ COLUMNS = {
     "qna_id": r"qnaid",
     "metadata": r"metadata",
 }
-AUDIENCES: dict[str, Audience] = {
-    **dict.fromkeys(["public", "published", "live", "active", "approved", "visible", "everyone", "all"], "public"),
-    **dict.fromkeys(["draft", "unpublished", "inactive", "archived", "hidden"], "draft"),
-    **dict.fromkeys(["staff", "staffonly", "internal", "private", "agents"], "staff"),
-}
-TRUTHS = dict.fromkeys(["yes", "y", "true", "1", "x"], True) | dict.fromkeys(["no", "n", "false", "0"], False)
 # Questions that share a shorter answer, such as "Yes, we do.", need have nothing else in common.
 TELLING_ANSWER_WORDS = 5
 
@@ -58,6 +50,8 @@ class _Line:
     cells: dict[str, list[str]]
     """By the role of their column."""
     entry: Entry
+    audience: Audience | None = None
+    """If the row names one."""
 
     def get(self, role: str) -> str:
         return self.cells.get(role, [""])[0].strip()
@@ -90,12 +84,8 @@ def write_faq(suffix: str, entries: Iterable[Entry]) -> bytes:
     return write_table(suffix, EXPORTED, map(cells, entries))
 
 
-def _bare(text: str) -> str:
-    return re.sub(r"[\W_]", "", text.casefold())
-
-
 def _role(column: str) -> str | None:
-    return next((role for role, names in COLUMNS.items() if re.fullmatch(names, _bare(column))), None)
+    return next((role for role, names in COLUMNS.items() if re.fullmatch(names, audiences.bare(column))), None)
 
 
 @contextmanager
@@ -119,33 +109,10 @@ def _line(row: Row, roles: list[str | None], columns: list[str]) -> _Line:
         answer = re.sub(r"(?m)^(\d+\.|\*) *\n+(?=\S)", r"\1 ", answer.replace("\\r", "").replace("\\n", "\n"))
     questions = (*line.cells["question"], *"\n".join(line.cells.get("wordings", [])).splitlines())
     with _blaming(row):
-        details = _audience(line) or "public", line.get("url"), tuple(line.get("follow_ups").splitlines())
-        line.entry = Entry(questions, answer, *details, bool(_truth(line.get("button_only")))).checked()
+        line.audience = audiences.audience_of(zip(columns, row.cells, strict=True))
+        details = line.audience or "public", line.get("url"), tuple(line.get("follow_ups").splitlines())
+        line.entry = Entry(questions, answer, *details, audiences.truth(line.get("button_only"))).checked()
     return line
-
-
-def _truth(cell: str) -> bool | None:
-    if cell and cell.casefold() not in TRUTHS:
-        raise BadEntry(f"'{cell[:40]}' stands where yes or no is expected.")
-    return TRUTHS.get(cell.casefold())
-
-
-def _audience(line: _Line) -> Audience | None:
-    """The narrowest that any column gives, so that nothing becomes public by mistake."""
-    found: set[Audience] = set()
-    for cell in filter(str.strip, line.cells.get("audience", [])):
-        if _bare(cell) not in AUDIENCES:
-            raise BadEntry(f"'{cell.strip()[:40]}' is not an audience. Write public, draft or staff.")
-        found.add(AUDIENCES[_bare(cell)])
-    flags: dict[str, tuple[Audience, Audience]] = {
-        "is_public": ("draft", "public"),
-        "is_draft": ("public", "draft"),
-        "is_staff": ("public", "staff"),
-    }
-    for role, if_no_or_yes in flags.items():
-        found.update(if_no_or_yes[bool(_truth(cell.strip()))] for cell in line.cells.get(role, []))
-    narrowest_first: tuple[Audience, ...] = ("draft", "staff", "public")
-    return next((audience for audience in narrowest_first if audience in found), None)
 
 
 def _prompts(line: _Line) -> list[tuple[str, str]]:
@@ -205,4 +172,4 @@ def _grouped(lines: list[_Line]) -> list[Incoming]:
 def _stated(line: _Line) -> frozenset[str]:
     fields = {"wordings": "questions", "prompts": "follow_ups"}
     stated = {fields.get(role, role) for role in line.cells} - {"audience"}
-    return frozenset(stated | {"audience"} if _audience(line) else stated)
+    return frozenset(stated | {"audience"} if line.audience else stated)

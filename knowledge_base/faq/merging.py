@@ -1,6 +1,6 @@
 """Works out what an import would change."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from knowledge_base.faq.entries import Entry, wording_key
@@ -24,6 +24,7 @@ def merged(existing: Mapping[int, Entry], incoming: Sequence[Incoming], remove_o
     """An incoming entry updates the one that it shares a wording with. No wording ends up in two entries."""
     owners = {wording_key(question): id for id, entry in existing.items() for question in entry.questions}
     named = {wording_key(question) for each in incoming for question in each.entry.questions}
+    published = {entry.answer for entry in existing.values() if entry.audience == "public"}
     changes, untouched = Changes(), dict(existing)
 
     def unnamed(entry: Entry) -> tuple[str, ...]:
@@ -34,9 +35,7 @@ def merged(existing: Mapping[int, Entry], incoming: Sequence[Incoming], remove_o
         ids = [owners[key] for key in map(wording_key, new.questions) if key in owners]
         id = next((id for id in ids if id in untouched), None)
         if ids:
-            # Also when a wording is split off, or a staff-only answer would become public.
-            old = existing[id or ids[0]]
-            new = replace(new, **{name: getattr(old, name) for name in OPTIONAL_FIELDS - each.stated})
+            new = _filled_in(each, [existing[own] for own in (id or ids[0], *ids)], published)
         if id is None:
             changes.added.append(new)
             continue
@@ -55,3 +54,12 @@ def merged(existing: Mapping[int, Entry], incoming: Sequence[Incoming], remove_o
         elif unnamed(old) != old.questions:
             changes.updated[id] = replace(old, questions=unnamed(old))
     return changes
+
+
+def _filled_in(incoming: Incoming, sharing: Sequence[Entry], published: Collection[str]) -> Entry:
+    """What the file leaves out comes from the first entry that shares a wording with it, also if it is split off."""
+    kept = {name: getattr(sharing[0], name) for name in OPTIONAL_FIELDS - incoming.stated}
+    # A row that joins a public entry and a hidden one may carry the hidden one's answer.
+    if "audience" in kept and incoming.entry.answer not in published:
+        kept["audience"] = next((old.audience for old in sharing if old.audience != "public"), "public")
+    return replace(incoming.entry, **kept)

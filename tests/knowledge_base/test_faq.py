@@ -192,3 +192,19 @@ def test_every_process_follows_changes_and_none_is_lost_in_a_race(engine, encode
     other.remove(id)
     with pytest.raises(NotFound):
         one.update(id, Entry(("Jobs?",), "Some."))
+
+
+@pytest.mark.parametrize("column", ["Internal only", "Confidential", "Agent-only", "Archived", "is_deleted"])
+def test_a_row_that_is_marked_as_not_for_customers_is_not_public(column):
+    marked, unmarked = read(f"question,answer,{column}\nA,1,yes\nB,2,\n".encode())
+    assert (marked.audience != "public", unmarked.audience) == (True, "public")
+
+
+@pytest.mark.parametrize(
+    "text", ["question,answer,internal\nCode?,SECRET,\n", "question,answer,other wordings\nOffers?,SECRET,Code?\n"]
+)
+def test_an_import_that_names_no_audience_publishes_nothing(faq, text):
+    faq.add(Entry(("Offers?",), "None today."))
+    faq.add(Entry(("Code?",), "SECRET", "staff"))
+    load(faq, text)
+    assert [entry.audience for entry in entries(faq) if entry.answer == "SECRET"] == ["staff"]

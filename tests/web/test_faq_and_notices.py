@@ -52,6 +52,16 @@ def test_an_import_can_be_asked_at_once_and_a_preview_cannot(shop):
     assert import_file(shop, shop.admin.get("/faqs/export?format=xlsx").content).json()["unchanged"] == 2
 
 
+def test_a_forgotten_or_misspelt_audience_publishes_nothing(shop):
+    entry = {"questions": ["What is the door code?"], "answer": "1234"}
+    path = f"/faqs/{shop.admin.post('/faqs', json=entry | {'audience': 'staff'}).json()['id']}"
+    assert shop.admin.put(path, json=entry).json()["audience"] == "staff"
+    shop.admin.delete(path)
+    for stray in ({"data": {"audiance": "staff"}}, {"params": {"audience": "staff"}}):
+        refused = shop.admin.post("/documents", files={"file": ("codes.txt", b"It is 1234.")}, **stray)
+        assert (refused.status_code, "form fields" in refused.json()["detail"]) == (422, True)
+
+
 def test_bad_requests_are_explained(shop):
     assert "Row 4" in import_file(shop, FILE + b"Why?,,\n").json()["detail"]
     for path, body in [

@@ -2,12 +2,13 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Path, Query, UploadFile
+from fastapi import APIRouter, Depends, Form, Path, Query, Request, UploadFile
 from pydantic import AfterValidator, BaseModel
 
 from bot.web.access import STAFF_ONLY, App, Id, StaffUpload
 from bot.web.api.fields import LARGEST_NUMBER, PageSize, Position
 from knowledge_base.contents import StoredSection, contents_of
+from knowledge_base.errors import KnowledgeError
 from knowledge_base.labels import cited_address, product_name
 from knowledge_base.library import LARGEST_FILE, Audience, Document, Version
 
@@ -25,7 +26,16 @@ class DocumentSettings(BaseModel, extra="forbid"):
     url: Address = None
 
 
-@router.post("", status_code=202)
+async def _refuse_stray_settings(request: Request) -> None:
+    """A misspelt or misplaced "audience" must not publish a draft."""
+    fields = (await request.form()).keys() - {"file", *DocumentSettings.model_fields}
+    if stray := sorted({*fields, *request.query_params}):
+        raise KnowledgeError(
+            f"{stray[0][:40]!a} is not taken here. Send file, audience, product and url as form fields."
+        )
+
+
+@router.post("", status_code=202, dependencies=[Depends(_refuse_stray_settings)])
 def add_document(
     file: UploadFile,
     app: App,
@@ -33,7 +43,7 @@ def add_document(
     product: Annotated[Product, Form()] = None,
     url: Annotated[Address, Form()] = None,
 ) -> Document:
-    """Queues a file. It replaces the document of the same name once it is ready, and keeps the settings not given."""
+    """Queues a file. It replaces the document of the same name once it is read, and keeps the settings not given."""
     given = {"audience": audience, "product": product, "url": url}
     labels = DocumentSettings.model_validate({name: value for name, value in given.items() if value})
     content = file.file.read(LARGEST_FILE + 1)

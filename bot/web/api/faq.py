@@ -73,6 +73,9 @@ def get_entry(entry_id: int, app: App) -> StoredEntry:
 
 @router.put("/{entry_id}")
 def replace_entry(entry_id: int, body: NewEntry, app: App) -> StoredEntry:
+    """Without an `audience` it keeps its own, so that an edit cannot publish it."""
+    if "audience" not in body.model_fields_set:
+        body.audience = app.faq.store.get(entry_id).audience
     app.faq.store.update(entry_id, body.as_entry())
     return get_entry(entry_id, app)
 
