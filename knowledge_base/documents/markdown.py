@@ -19,12 +19,14 @@ PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "striket
 HEADING_ID = re.compile(r"(.*?)(?: ?\{ ?#([\w-]+) ?\})?")
 # Anything else in angle brackets is a placeholder, as in "type <order number>".
 KNOWN_TAG = re.compile(r"<!--|</?(?:a|b|br|code|div|em|font|i|img|kbd|mark|p|small|span|strong|su[bp]|u)\b", re.I)
+# As YAML spells them. A comment may follow.
+YES, NO = (re.compile(rf"[\"']?(?:{words})\b", re.IGNORECASE) for words in ("true|yes|on|1", "false|no|off|0"))
 STRUCK = re.compile(r"<(/?)(?:del|s|strike|script|style)\b", re.IGNORECASE)
 
 
 def read_markdown(content: bytes) -> list[Block]:
     fields, text = split_front_matter(re.sub(r"\r\n?", "\n", decoded(content)))
-    if fields.get("draft", "").lower() == "true" or fields.get("published", "").lower() == "false":
+    if YES.match(fields.get("draft", "")) or NO.match(fields.get("published", "")):
         return [Block("unread", "The file's front matter marks it as a draft. Take that line out to use it.")]
     text, unknown = without_tags(text, fields)
     blocks = [Block("heading", fields["title"], level=0)] if "title" in fields else []

@@ -15,6 +15,8 @@ from knowledge_base.documents.tables import AMOUNT, Cell, Grid, filled, table_bl
 from knowledge_base.documents.text import decoded
 from knowledge_base.documents.web.markup import read_fragment
 from knowledge_base.errors import DocumentTooLarge
+from knowledge_base.faq.audiences import audience_of
+from knowledge_base.faq.entries import BadEntry
 
 if TYPE_CHECKING:
     from knowledge_base.documents.office.workbook import Sheet
@@ -127,14 +129,25 @@ def _answers(grid: Grid, question: int, answer: int) -> Iterator[Block]:
     header, *rows = grid
     others = [at for at, cell in enumerate(header) if cell.text.casefold() not in UNSAID_COLUMNS]
     others = [at for at in others if at not in (question, answer) and header[at].blocks]
-    for row in rows:
-        row = row + [Cell([])] * (len(header) - len(row))
+    rows = [row + [Cell([])] * (len(header) - len(row)) for row in rows]
+    public = [row for row in rows if _is_public(header, row)]
+    if len(public) < len(rows):
+        advice = "Import the file into the FAQ to use them."
+        yield Block("unread", f"Questions that are not marked as public were left out. {advice}")
+    for row in public:
         if row[answer].blocks:
             yield Block("heading", row[question].text, level=2)
             lines = [line for block in row[answer].blocks for line in _as_markdown(block)]
             yield from lines[1:] if lines[1:] and lines[0].text == row[question].text else lines
             if details := [f"{header[at].text}: {row[at].text}" for at in others if row[at].blocks]:
                 yield Block("row", "; ".join(details))
+
+
+def _is_public(header: list[Cell], row: list[Cell]) -> bool:
+    try:
+        return audience_of((name.text, cell.text) for name, cell in zip(header, row, strict=False)) in (None, "public")
+    except BadEntry:
+        return False
 
 
 def _as_markdown(block: Block) -> list[Block]:

@@ -14,18 +14,27 @@ RULE = re.compile(r"\s*([-=_*~])\1{2,}\s*")
 HEADING_WORDS = 8
 # What Windows, Excel and Notepad save for Western languages. Given more to choose from, detection reads "£" as "Ł".
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+# Any bytes pass for Windows-1252, but no Western text has these: "canÕt", "cafŽ", "Wroc³aw", "Êðóæêà".
+GARBLED = re.compile(
+    r"[a-z\d][À-ÄÇ-ÖÙ-ÞŠŽŒ]|[.!?]Ó(?!\w)|[a-z][³¹¾¿§‡‰][a-z]|[Ÿˆ]|(?<!\w)[ÐÑÛ](?![^\W\d])|\d¡|\bz³|£ó|â€|[à-öø-ÿ]{4}"
+)
+ADVICE = "Save it again with the encoding UTF-8, which Excel calls CSV UTF-8."
 
 
-def decoded(content: bytes) -> str:
+def decoded(content: bytes, names_its_encoding: bool = False) -> str:
     import chardet
 
-    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS, no_match_encoding=None)
+    encodings = None if names_its_encoding else ENCODINGS
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=encodings, no_match_encoding=None)
     try:
-        # Some exports pad with NUL, which PostgreSQL cannot store.
-        return unicodedata.normalize("NFC", content.decode(found["encoding"] or "").replace("\0", ""))
+        text = content.decode(found["encoding"] or "")
     except (LookupError, UnicodeDecodeError):
-        advice = "Save it again as text with the encoding UTF-8."
-        raise UnreadableDocument(f"The file holds binary data, or text in an unknown encoding. {advice}") from None
+        raise UnreadableDocument(f"The file holds binary data, or text in an unknown encoding. {ADVICE}") from None
+    if found["encoding"] == "Windows-1252" and (fault := GARBLED.search(text)):
+        words = " ".join(text[max(0, fault.start() - 10) : fault.end() + 10].replace("\0", "").split())
+        raise UnreadableDocument(f"The file is in an encoding such as Mac Roman, and would read '{words}'. {ADVICE}")
+    # Some exports pad with NUL, which PostgreSQL cannot store.
+    return unicodedata.normalize("NFC", text.replace("\0", ""))
 
 
 def read_text(content: bytes) -> list[Block]:

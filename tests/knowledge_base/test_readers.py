@@ -109,6 +109,32 @@ def test_what_windows_saves_is_read(encoding):
     assert sentences("The café’s fee is £5.".encode(encoding)) == ["The café’s fee is £5."]
 
 
+@pytest.mark.parametrize(
+    "text", ["Größe: 2 m³ at 20°C, Ø 5.", "¿Sí? Él está en São Paulo.", "Œuvre créée à Noël.", "Škoda® 4×4, ½ off."]
+)
+def test_western_letters_and_signs_are_not_taken_for_another_encoding(text):
+    assert " ".join(sentences(text.encode("cp1252"))) == text
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        *(("mac_roman", text) for text in ("It can’t.", "A café.", "Say “yes”.", "Müller", "Mug,€5", "A – B", "20°C")),
+        *(("cp1250", text) for text in ("In Wrocław.", "Mug,12 zł", "Łódź")),
+        ("cp1251", "Mug,Кружка"),
+    ],
+)
+def test_another_encoding_is_refused_not_misread(encoding, text):
+    with pytest.raises(UnreadableDocument, match="UTF-8"):
+        sections(text.encode(encoding))
+
+
+@pytest.mark.parametrize(("named", "saved"), [("windows-1250", "cp1250"), ("iso-8859-2",) * 2, ("latin2", "utf-8")])
+def test_a_web_page_is_read_in_the_encoding_that_it_names(named, saved):
+    (section,) = sections(f'<meta charset="{named}"><p>We ship to Plzeň and Łódź.'.encode(saved), "a.html")
+    assert section.text == "We ship to Plzeň and Łódź."
+
+
 def test_a_blank_file_has_no_text():
     assert sections(" \n\n") == []
 
@@ -138,8 +164,23 @@ def test_text_that_only_the_site_could_fill_in_is_marked_and_reported():
     assert (note.kind, "{{ site.fee }}, {% if pro %}" in note.text) == ("unread", True)
 
 
-def test_a_draft_is_left_out():
-    assert [block.kind for block in reader_for("a.md")(b"---\ndraft: true\n---\nAll is free.")] == ["unread"]
+@pytest.mark.parametrize("line", [b"draft: true", b"draft: yes", b"draft: 'true' # till May", b"published: no"])
+def test_a_draft_is_left_out(line):
+    assert [block.kind for block in reader_for("a.md")(b"---\n%b\n---\nAll is free." % line)] == ["unread"]
+
+
+@pytest.mark.parametrize("comment", ["{/* Really 60,\n\nif pushed. */}", "{{/* Really 60. */}}", "{{- /* 60 */ -}}"])
+def test_a_generators_comment_is_dropped(comment):
+    assert sentences(f"You have 30 days.{comment} Type `{{/* this */}}`.") == [
+        "You have 30 days.",
+        "Type {/* this */}.",
+    ]
+
+
+def test_an_faq_file_as_a_document_keeps_only_its_public_rows():
+    rows = b"question,answer,audience\nOpen?,Daily.,public\nCode?,SECRET,staff\nSale?,SECRET,in review\n"
+    note, *blocks = reader_for("faq.csv")(rows)
+    assert (note.kind, [block.text for block in blocks]) == ("unread", ["Open?", "Daily.", "audience: public"])
 
 
 @pytest.mark.parametrize("box", ["> [!WARNING]\n> Hot.", ":::warning\nHot.\n:::", "!!! warning\n\n    Hot."])

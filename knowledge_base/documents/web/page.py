@@ -3,17 +3,19 @@
 from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
+from w3lib.encoding import html_body_declared_encoding
 
 from knowledge_base.documents.blocks import Block
 from knowledge_base.documents.prose import with_implied_structure
-from knowledge_base.documents.text import decoded
+from knowledge_base.documents.text import ENCODINGS, decoded
 from knowledge_base.documents.web.furniture import content_of
 from knowledge_base.documents.web.link_lists import without_link_lists
 from knowledge_base.documents.web.markup import read_element, web_address, with_web_links
 
 
 def read_page(content: bytes) -> list[Block]:
-    page = LexborHTMLParser(decoded(content))
+    is_unusual = html_body_declared_encoding(content) not in (None, *ENCODINGS)
+    page = LexborHTMLParser(decoded(content, names_its_encoding=is_unusual))
     if page.body is None:
         return []
     stated = page.css_first("base[href]")
