@@ -6,12 +6,15 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
+from typing import Annotated
 
 import typer
+import yaml
 
 from benchmarks.server import running
 from bot.decision import Caller
@@ -57,6 +60,17 @@ def many_flows() -> dict[str, str]:
     return {f"flow_{at}": source(*pair) for at, pair in enumerate(product(VERBS, THINGS.split(",")))}
 
 
+def order_messages(labelled: list[Path]) -> Iterator[tuple[str, list[str], list[str]]]:
+    """Each set's name, its messages about an order's status, and some 400 of its others."""
+    own = yaml.safe_load((Path(__file__).parent / "order_messages.yaml").read_bytes())
+    yield "own", own["starts"], own["others"]
+    for path in labelled:
+        rows = list(csv.DictReader(path.read_text("utf-8").splitlines()))
+        wanted = [row["text"] for row in rows if row["intent"].lower() in ("order_status", "delay_in_delivery")]
+        others = [row["text"] for row in rows if row["text"] not in wanted]
+        yield path.parent.name, wanted, others[:: max(1, len(rows) // 400)]
+
+
 @app.command()
 def turns(conversations: int = 40) -> None:
     """Through the HTTP API, so with the embedding, the intent and the commit."""
@@ -77,8 +91,8 @@ def turns(conversations: int = 40) -> None:
 
 
 @app.command()
-def starts(intents: Path | None = None) -> None:
-    """Flows started by the questions in benchmarks/shops. INTENTS is a folder of sets, each with a test.csv."""
+def starts(labelled: Annotated[list[Path] | None, typer.Argument()] = None) -> None:
+    """Flows started by order_messages.yaml, by LABELLED files of text and intent, and by the questions in shops."""
     lines = [line for path in Path(__file__).parent.glob("shops/*/cases.jsonl") for line in path.open(encoding="utf-8")]
     questions = [json.loads(line)["question"] for line in lines]
     with TemporaryDirectory() as data:
@@ -87,14 +101,11 @@ def starts(intents: Path | None = None) -> None:
         def starting(texts: list[str]) -> list[str]:
             return [text for text in texts if services.router.decide(text, [], {}, Caller()).reply.route == "flow"]
 
-        for path in sorted(intents.glob("*/test.csv")) if intents else ():
-            rows = list(csv.DictReader(path.read_text("utf-8").splitlines()))
-            wanted = [row["text"] for row in rows if row["intent"].lower() in ("order_status", "delay_in_delivery")]
-            others = [row["text"] for row in rows if row["text"] not in wanted][:: max(1, len(rows) // 400)]
+        for name, wanted, others in order_messages(labelled or []):
             figures = {"wanted": len(wanted), "started": len(starting(wanted)), "others": len(others)}
             replies = [services.router.decide(text, [], {}, Caller()).reply for text in wanted]
             figures["offered"] = sum(any(each.label == "Check my order" for each in reply.buttons) for reply in replies)
-            print(json.dumps({"set": path.parent.name, **figures, "false_starts": starting(others)}), flush=True)
+            print(json.dumps({"set": name, **figures, "false_starts": starting(others)}), flush=True)
         for add in (lambda: None, lambda: load_flows(services), lambda: services.flows.store.save(many_flows())):
             add()
             count = len(services.flows.store.live().flows)

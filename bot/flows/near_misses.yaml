@@ -56,3 +56,33 @@
 - the website isn't working
 - I can't log in
 - it was stolen
+- my package has arrived
+- I've received it, many thanks
+- the delivery came this morning
+- I received my parcel and something is wrong with it
+- I'm waiting for an answer to my message
+- nobody has replied to me
+- I haven't received the confirmation code
+- the e-mail never came
+- I haven't had my money back
+- my refund is late
+- my transfer hasn't arrived
+- I haven't been paid yet
+- status of my return
+- any update on my repair
+- my claim's status
+- account status
+- what is error 1001
+- activity tracking
+- track my spending
+- tracking cookies
+- next track
+- are parcels tracked
+- delivery cost
+- delivery options
+- shipping times
+- when would it come if I ordered now
+- when is it in stock again
+- how to order
+- new order
+- I'm running late

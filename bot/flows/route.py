@@ -12,7 +12,7 @@ from sqlalchemy import Engine
 
 from bot import phrases
 from bot.answering.questions import clipped
-from bot.decision import Decision, Heard
+from bot.decision import Decision, Heard, handed_off
 from bot.flows import ready
 from bot.flows.following import CurrentStarter
 from bot.flows.starter import Guess
@@ -31,7 +31,7 @@ from dialogues.flows.filling import follow_up
 from dialogues.flows.format import Flow
 from dialogues.flows.ledger import CALL_SECONDS
 from dialogues.flows.message import Message
-from dialogues.flows.repair import Turn
+from dialogues.flows.repair import Turn, regret
 from dialogues.flows.runner import NOT_FOUND
 from dialogues.flows.session import Session, details
 from dialogues.flows.state import State
@@ -86,6 +86,8 @@ class FlowRoute:
     def respond(self, heard: Heard, intent: Ranked, otherwise: Callable[[], Decision]) -> Decision:
         live, otherwise = self.store.live(), cache(otherwise)
         state = self._state(heard, live)
+        if reason := regret(state, heard.question):
+            return handed_off("person", reason)
         guess = self._guess(heard, intent, state, live)
         if not (state.stack or guess.starts or heard.text in state.payloads):
             decision = _offering(otherwise(), live.flows[guess.offers].flow) if guess.offers else otherwise()
@@ -101,9 +103,7 @@ class FlowRoute:
         decision = self._spoken(turn.session) if is_taken else _aside(otherwise(), state)
         if decision.handoff_reason and state.stack:
             decision = replace(decision, handoff_reason=f"{decision.handoff_reason}. {details(state, self._flow)}")
-            while state.stack:
-                turn.remember()
-                state.stack.pop()
+            turn.close_all()
         return _remembering(decision, state)
 
     def details(self, memory: Mapping[str, Any]) -> str:
@@ -201,6 +201,7 @@ def _aside(decision: Decision, state: State) -> Decision:
     reply, frame = decision.reply, state.stack[-1]
     state.aside_buttons = [button.label for button in reply.buttons]
     if reply.kind == "clarify":
+        state.is_clarifying = True
         return decision
     if reply.kind == "decline":  # Its "Would you like a person?" would be a second question for one "yes".
         decision = replace(decision, reply=reply.model_copy(update={"text": NOT_FOUND}))

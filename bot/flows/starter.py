@@ -52,6 +52,9 @@ class Starter:
         self._owners = np.array([self._flow_of[label] for _, _, label in claimed], str)
         self._is_general = np.array([cues.is_general(text) for text, _, _ in claimed], bool)
 
+        # A lone word, such as "track", starts its flow but says too little about longer messages.
+        wordy = {label for text, _, label in rows if " " in text}
+        rows = [row for row in rows if " " in row[0] or row[2] not in wordy or row[2].startswith(INTENT)]
         rows += [(text, each.vector_of[text], NONE) for each in flows.values() for text in each.flow.not_examples]
         for text, vector in zip(others.examples, others.vectors, strict=True):
             rivals = self._vectors[self._is_general] if cues.is_general(text) else self._vectors

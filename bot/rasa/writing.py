@@ -11,6 +11,7 @@ from bot.rasa.domain import YES_AND_NO, asked_slot, listed, plain_text
 from bot.rasa.nlu import Nlu
 from bot.rasa.project import Project
 from bot.rasa.stories import Move, Tree
+from dialogues.flows.choices import has_yes
 from dialogues.flows.domain import Domain, read_payload
 from dialogues.flows.templates import roots_in, tested_by
 
@@ -77,7 +78,7 @@ class FlowWriter:
             return [{"action": name, "confirm": "no"}]
         names = [each for each in self.domain.forms[form]["required_slots"] if each in self._slots]
         last = self._slots[names[-1]] if names else {}
-        if last.get("type") == "yes_no" or last.get("always_ask"):
+        if last.get("type") == "yes_no" or has_yes(last.get("choices", ())):
             return [{"action": name, "confirm": "already"}]
         summary = "".join(f"\n- {spoken(each).capitalize()}: {{{each}}}" for each in names)
         return [{"action": name, "confirm": f"Shall I go ahead with this?\n{summary}"}]

@@ -1,7 +1,7 @@
 """Which of the choices a customer means, by button, number, keyword or meaning."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from text_to_num import alpha2digit
 
@@ -16,6 +16,10 @@ POSITION = re.compile(r"(?:the |option |number )?(?:(\d\d?)(?:st|nd|rd|th)?|last
 
 def words_of(text: str) -> str:
     return " ".join(re.findall(r"\w+", re.sub(r"['’]", "", text.casefold())))
+
+
+def has_yes(labels: Iterable[str]) -> bool:
+    return any(words_of(label).partition(" ")[0] == "yes" for label in labels)
 
 
 def mentioned(choices: Sequence[Choice], text: str) -> Choice | None:

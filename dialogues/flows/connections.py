@@ -2,9 +2,12 @@
 
 import base64
 import json
+import re
+import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import urlencode
 
 import jmespath
 from sqlalchemy import Engine, delete, insert, select
@@ -33,6 +36,8 @@ def read_json(content: bytes) -> Any:
 class Connections:
     engine: Engine
     send: Send
+    _tokens: dict[tuple[str, str], tuple[str, float]] = field(default_factory=dict, repr=False)
+    """By address and key, a Shopify token and when to renew it."""
 
     def addresses(self) -> dict[str, str]:
         query = select(flow_connections.c.name, flow_connections.c.address).order_by(flow_connections.c.name)
@@ -56,7 +61,8 @@ class Connections:
             stored = connection.execute(select(flow_connections).filter_by(name=options.connection)).first()
         if stored is None:
             raise StepFailed(f"no connection is named '{options.connection}', so nothing was sent")
-        headers = {"Accept": "application/json", "Idempotency-Key": idempotency_key, **_auth(options.auth, stored.key)}
+        headers = {"Accept": "application/json", "Idempotency-Key": idempotency_key}
+        headers |= self._auth(options.auth, stored.address, stored.key) if stored.key else {}
         body = b"" if options.body is None else json.dumps(templates.data(options.body, values)).encode()
         headers |= {"Content-Type": "application/json"} if body else {}
         status, content = self.send(method, stored.address + templates.address(path, values), headers, body)
@@ -64,6 +70,7 @@ class Connections:
             read_json(content)  # An API's "no such thing" is JSON. A web page means a wrong address.
             return dict.fromkeys(options.keep)
         if not 200 <= status < 300:
+            self._tokens.pop((stored.address, stored.key), None)  # It may have been revoked.
             raise StepFailed(f"the server answered with status {status}")
         answer = read_json(content) if options.keep else None
         try:
@@ -71,8 +78,24 @@ class Connections:
         except (jmespath.exceptions.JMESPathError, TypeError):
             raise StepFailed("the answer did not have the shape that 'keep' expects") from None
 
+    def _auth(self, scheme: str, address: str, key: str) -> dict[str, str]:
+        if scheme == "basic":
+            return {"Authorization": f"Basic {base64.b64encode(key.encode()).decode()}"}
+        if scheme == "shopify":
+            return {"X-Shopify-Access-Token": self._shopify_token(address, key) if ":" in key else key}
+        return {"Authorization": f"Bearer {key}"} if scheme == "bearer" else {scheme: key}
 
-def _auth(scheme: str, key: str) -> dict[str, str]:
-    if scheme == "basic":
-        return {"Authorization": f"Basic {base64.b64encode(key.encode()).decode()}"} if key else {}
-    return ({"Authorization": f"Bearer {key}"} if scheme == "bearer" else {scheme: key}) if key else {}
+    def _shopify_token(self, address: str, key: str) -> str:
+        """Apps made since 2026 have no lasting token, only a client id and secret that buy one for a day."""
+        token, renew_at = self._tokens.get((address, key), ("", 0))
+        if time.time() < renew_at:
+            return token
+        client_id, _, secret = key.partition(":")
+        form = urlencode({"grant_type": "client_credentials", "client_id": client_id, "client_secret": secret})
+        headers = {"Accept": "application/json", "Content-Type": "application/x-www-form-urlencoded"}
+        status, content = self.send("POST", f"{address}/admin/oauth/access_token", headers, form.encode())
+        match read_json(content) if status == 200 else None:
+            case {"access_token": str(token), "expires_in": int(seconds)} if re.fullmatch(r"[!-~]+", token):
+                self._tokens[address, key] = token, time.time() + seconds / 2
+                return token
+        raise StepFailed(f"Shopify gave no token (status {status}); check the client id and secret")

@@ -129,6 +129,10 @@ class Step:
     def always_waits(self) -> bool:
         return self.kind == "choose" or self.options.confirm is not None
 
+    @property
+    def is_confirmed_already(self) -> bool:
+        return self.is_change and self.options.confirm is None
+
 
 @dataclass(frozen=True)
 class Flow:
@@ -146,6 +150,21 @@ class Flow:
         choices = [choice for each in self.steps for choice in each.choices]
         choices += [choice for slot in self.slots.values() for choice in slot.choices]
         return list(dict.fromkeys([*self.examples, *self.not_examples, *(p for c in choices for p in c.phrases)]))
+
+    @property
+    def asks_its_own_way(self) -> bool:
+        """Whether any of its questions may be what confirms a change."""
+        return any(step.is_confirmed_already for step in self.steps)
+
+    def leads_to_a_change(self, step: Step) -> bool:
+        """Whether one can follow the step with no further question."""
+        seen, waiting = set[int](), list(step.exits.values())
+        while waiting:
+            if (at := waiting.pop()) is not None and at not in seen:
+                seen.add(at)
+                if not (self.steps[at].always_waits or self.steps[at].kind == "ask"):
+                    waiting += self.steps[at].exits.values()
+        return any(self.steps[at].is_confirmed_already for at in seen)
 
     def called(self, name: str) -> str:
         slot = self.slots.get(name)

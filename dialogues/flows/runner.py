@@ -13,9 +13,9 @@ from dialogues.flows.state import Visit
 
 MOST_STEPS, LONGEST_TRAIL, MOST_TRIES = 1_000, 100, 2
 NOT_CHOSEN = "Sorry, I didn't catch that. Please pick one of the answers."
-OFFER = "If it's easier, I can pass you to a person."
+OFFER = "Say “cancel” to stop. Or shall I pass you to a person?"
 # Beside other buttons, a "yes" would be ambiguous.
-OFFER_BUTTON = "You can also ask for a person."
+OFFER_BUTTON = "You can also ask for a person, or say “cancel” to stop."
 NOT_CONFIRMED = "All right, I haven't changed anything."
 NOT_FOUND = "I couldn't find that in our documents."
 BACK = "Now, back to where we were."
@@ -68,6 +68,11 @@ class Runner:
             if steps[visit.step].kind == "ask"
         }
         self.rewind_to(min((asked_at[name] for name in names if name in asked_at), default=len(frame.trail)))
+        if self.session.flow.asks_its_own_way:  # A yes to one order is not a yes to another.
+            self._taken_back = {at: each for at, each in self._taken_back.items() if steps[at].kind != "choose"}
+            for name, slot in self.session.flow.slots.items():
+                if slot.type == "yes_no" and slot.is_asked and name not in frame.locked:
+                    self.session.put(name, None)
 
     def rewind_to(self, position: int) -> None:
         frame = self.session.frame
@@ -82,12 +87,18 @@ class Runner:
     def leave(self) -> None:
         session, state = self.session, self.session.state
         self.remember()
+        state.changed_by = session.flow.title if session.frame.changes else None
         state.stack.pop()
         self.picked, self.attempt, self._taken_back = None, None, {}
         if state.stack:
             session.said.append(BACK)
             session.buttons.clear()
             self.carry_over()
+
+    def close_all(self) -> None:
+        while self.session.state.stack:
+            self.remember()
+            self.session.state.stack.pop()
 
     def remember(self) -> None:
         frame = self.session.frame

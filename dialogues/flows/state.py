@@ -45,5 +45,11 @@ class State(BaseModel):
     payloads: dict[str, str] = {}
     """Of the last reply's buttons. Only these are ever obeyed."""
     aside_buttons: list[str] = []
+    asides: int = 0
+    """Messages in a row that were not for the open flow."""
+    is_clarifying: bool = False
+    """The last question was an aside's, not the flow's."""
+    changed_by: str | None = None
+    """The title of the flow that ended last, if it changed something."""
     offered_person: bool = False
     at: float = 0

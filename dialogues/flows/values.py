@@ -25,6 +25,20 @@ MONEY = re.compile(
 )
 NAME_GOES_ON = re.compile(r"[ -](?!(?:please|and|for|on|at|in|to|from|last|this|next|today|tomorrow|now)\b)[^\W\d]")
 GREETING = re.compile(r"(?:hi|hello|hey)(?: there)?\W*", re.I)
+# The digits alone would be the wrong number.
+SCALED = re.compile(
+    r"\b(?:half|quarter|dozen|grand|cents?|pence|k)\b|[$£€][\d.,]+ \d|\d\.\d+ \d|(?:pound|dollar|euro)s? (?:and )?\d",
+    re.I,
+)
+PRONOUN = re.compile(r"\b(?:(?<!just )the|that|this|which|no)(?: \w+)? one\b", re.I)
+# What stands around a year, a price, a product's name or a phone number, any of which a pattern may fit.
+NOT_A_CODE_BEFORE = re.compile(
+    r"\b(?:my|the|an?|ordered|bought|paid|in|since|from|error|model|me on|phone(?: number)?(?: is)?"
+    r"|jan\w*|feb\w*|mar(?:ch)?|apr\w*|may|june?|july?|aug\w*|sep\w*|oct\w*|nov\w*|dec\w*)(?: \d\d?\w*)?,? $",
+    re.I,
+)
+NOT_A_CODE_AFTER = re.compile(r" ?(?:[$£€%]|(?:pound|dollar|euro|rupee|day|hour|mile|piece|unit)s?\b|quid)", re.I)
+SOMEONE_ELSES = re.compile(r"\b(?:(?:e-?)?mailed|contacted|(?:wrote|written|writing) to|you at) $", re.I)
 HINTS = {
     "number": "Please give me one number.",
     "amount": "Please give me an amount, such as 25.50.",
@@ -97,10 +111,18 @@ def _only(found: list[Found]) -> Found | None:
     return found[0] if len({each.value for each in found}) == 1 else None
 
 
+def _before(match: Any) -> str:
+    return str(match.string[max(0, match.start() - 50) : match.start()])
+
+
 def _undenied(pattern: Any, text: str, **options: Any) -> list[Any]:
     """In "1002, not 1001", only the first counts."""
-    matches = pattern.finditer(text, **options)
-    return [each for each in matches if not text[max(0, each.start() - 4) : each.start()].lower().endswith("not ")]
+    return [each for each in pattern.finditer(text, **options) if not cues.DENIED.search(_before(each))]
+
+
+def _numbers(pattern: re.Pattern[str], text: str) -> list[Found]:
+    digits = alpha2digit(PRONOUN.sub(" ", text), "en", threshold=0)
+    return [] if SCALED.search(digits) else [_numeric(match[0]) for match in _undenied(pattern, digits)]
 
 
 def _text(_slot: Slot, text: str, message: Message, is_expected: bool) -> Found | None:
@@ -108,14 +130,13 @@ def _text(_slot: Slot, text: str, message: Message, is_expected: bool) -> Found 
 
 
 def _number(_slot: Slot, text: str, _message: Message, is_expected: bool) -> Found | None:
-    matches = _undenied(NUMBER, alpha2digit(text, "en", threshold=0)) if is_expected else []
-    return _only([_numeric(match[0]) for match in matches])
+    return _only(_numbers(NUMBER, text)) if is_expected else None
 
 
 def _amount(slot: Slot, text: str, message: Message, is_expected: bool) -> Found | None:
-    priced = [_numeric(match[0]) for match in _undenied(MONEY, alpha2digit(text, "en", threshold=0))]
+    priced = _numbers(MONEY, text)
     found = _only(priced) if priced else _number(slot, text, message, is_expected)
-    return found if found and found.value >= 0 else None
+    return found if found and found.value >= 0 and "%" not in text else None
 
 
 def _numeric(words: str) -> Found:
@@ -139,7 +160,7 @@ def _email(_slot: Slot, text: str, _message: Message, _is_expected: bool) -> Fou
     from email_validator import EmailNotValidError, validate_email
 
     found = []
-    for match in _undenied(EMAIL, text):
+    for match in [each for each in _undenied(EMAIL, text) if not SOMEONE_ELSES.search(_before(each))]:
         with suppress(EmailNotValidError):
             found.append(Found(validate_email(match[0], check_deliverability=False).normalized, match[0]))
     return _only(found)
@@ -152,13 +173,19 @@ def _phone(slot: Slot, text: str, _message: Message, is_expected: bool) -> Found
     return _only([Found(format_number(each.number, PhoneNumberFormat.E164), each.raw_string) for each in matches])
 
 
-def _pattern(slot: Slot, text: str, _message: Message, _is_expected: bool) -> Found | None:
+def _pattern(slot: Slot, text: str, _message: Message, is_expected: bool) -> Found | None:
     # A whole word, and not a piece of a price, a date or an e-mail address.
     whole = regex.compile(rf"(?<![\w$£€/-]|\d[.,])(?:{slot.pattern})(?![\w/]|[.,-]\d)", regex.IGNORECASE)
     try:
         matches = _undenied(whole, EMAIL.sub(" ", text), timeout=0.1)
     except TimeoutError:
         return None
+    if not is_expected or cues.UNSURE.search(text):
+        matches = [
+            each
+            for each in matches
+            if not (NOT_A_CODE_BEFORE.search(_before(each)) or NOT_A_CODE_AFTER.match(each.string, each.end()))
+        ]
     return _only([Found((match[1] if whole.groups else None) or match[0], match[0]) for match in matches])
 
 

@@ -49,7 +49,8 @@ def stand_in():
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            request = SimpleNamespace(path=self.path, headers=self.headers, json=json.loads(body or "null"))
+            sent = json.loads(body) if self.headers["Content-Type"] == "application/json" else None
+            request = SimpleNamespace(path=self.path, headers=self.headers, body=body, json=sent)
             state.requests.append(request)
             status, answer = state.answer(request)
             self.send_response(status)

@@ -5,9 +5,11 @@ import time
 
 import pytest
 
-from bot.decision import Caller
+from bot.decision import Caller, Decision
 from bot.flows import route
+from bot.intents.classifier import Ranked
 from bot.phrases import HANDOFFS
+from bot.reply import Reply
 from dialogues.flows import ledger
 from dialogues.flows.errors import StepFailed
 from tests.flows.harness import Chat
@@ -26,6 +28,12 @@ PAY = flow(
 )
 FLOWS = {
     "pay": PAY,
+    "tip": flow(
+        "tip the driver",
+        "[ask: [amount, sure, email], {if: sure, then: [{action: action_charge, confirm: already}]}]",
+        "{amount: {type: amount, ask: How much?}, sure: {type: yes_no, ask: 'Tip {amount}?'},"
+        " email: {type: email, ask: E-mail?, from_customer: email}}",
+    ),
     "who": flow("show my profile", "[ask: n, {action: action_whoami, confirm: no}]", "{n: {ask: Name?}, vip: }"),
     "greet": flow("sing a song", "[{action: action_greet, confirm: no}]"),
     "crash": flow("break something", "[{action: action_crash, confirm: no}]"),
@@ -84,9 +92,40 @@ def test_pausing_hands_off(chat):
     assert chat.reason.startswith("an action asked for a person")
 
 
-@pytest.mark.parametrize("answer", ["no", "yes but not now", "ok wait", "maybe", "never mind", "yes, make it 30"])
+@pytest.mark.parametrize(
+    "answer", ["no", "yes but not now", "ok wait", "maybe", "never mind", "yes, make it 30", "thanks", "sure?"]
+)
 def test_only_a_plain_yes_makes_a_change(chat, answer):
     assert "Charge" not in chat.say("pay my invoice", "20", answer)
+
+
+def test_thanks_for_an_aside_confirms_nothing_and_cancelling_says_so(chat):
+    assert chat.say("pay my invoice", "20", "what are your hours?", "ok thanks") == "Pay 20.00?"
+    assert chat.say("cancel it").endswith("Nothing has been changed.")
+
+
+def test_a_yes_to_an_asides_own_question_confirms_nothing(chat):
+    chat.say("pay my invoice", "20")
+    which = Decision(Reply(kind="clarify", text="Do you mean the Pipit?", confidence=1, route="documents"))
+    heard = chat.router.hear("how heavy is it?", chat.history, chat.memory, Caller(chat.id, 9))
+    chat.memory = chat.router.flows.respond(heard, Ranked("question", 0), lambda: which).memory
+    assert chat.say("yes") == "Pay 20.00?"
+    assert chat.say("yes") == "Charge number 1."
+
+
+def test_a_flows_own_confirmation_needs_a_plain_yes_too(services):
+    chat = Chat(services, email="ada@example.com")
+    assert chat.say("tip the driver", "5", "sure, after he has been").endswith("Tip 5.00?")
+    assert chat.say("yes please") == "Charge number 1."
+
+
+def test_a_correction_takes_back_a_flows_own_confirmation(chat):
+    assert chat.say("tip the driver", "5", "yes", "sorry, make it £50").endswith("Tip 50.00?")
+
+
+def test_cancelling_a_change_that_was_made_goes_to_a_person(chat):
+    chat.say("pay my invoice", "20", "yes", "thanks", "oh wait, cancel that")
+    assert chat.reason == "the customer wants to undo a change. pay my invoice"
 
 
 def test_a_turn_that_runs_again_does_not_call_again(chat):

@@ -55,6 +55,18 @@ def test_a_broken_file_costs_only_itself(tmp_path, content):
     assert "broken.yml" in {note.file for note in imported.notes}
 
 
+def test_a_last_choice_that_is_no_yes_or_no_does_not_stand_for_a_confirmation(tmp_path):
+    (tmp_path / "all.yml").write_text("""
+nlu: [{intent: buy, examples: "- buy one"}]
+actions: [action_buy]
+forms: {buy_form: {required_slots: [speed]}}
+slots: {speed: {mappings: [{type: from_intent, intent: fast, value: 1}, {type: from_intent, intent: slow, value: 2}]}}
+responses: {utter_ask_speed: [{text: "How fast?"}]}
+rules: [{rule: buy, steps: [{intent: buy}, {action: buy_form}, {action: action_buy}]}]
+""")
+    assert "Shall I go ahead" in read_project(tmp_path).flows["rasa_buy"]
+
+
 def test_a_folder_without_a_project_is_refused(tmp_path):
     with pytest.raises(Refused, match="no Rasa"):
         read_project(tmp_path)

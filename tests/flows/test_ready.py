@@ -12,12 +12,18 @@ SHOPIFY_ORDER = {
     "email": "Ada@example.com",
     "cancelledAt": None,
     "displayFulfillmentStatus": "FULFILLED",
-    "fulfillments": [{"trackingInfo": [{"url": "https://post.example/t?id=1 (a)"}]}],
+    "fulfillments": [
+        {"status": "CANCELLED", "trackingInfo": [{"url": "https://post.example/void"}]},
+        {"status": "SUCCESS", "trackingInfo": [{"url": "https://post.example/t?id=1 (a)"}]},
+    ],
 }
 
 
 def shopify(request):
-    if (request.path, request.headers["X-Shopify-Access-Token"]) != ("/admin/api/2026-10/graphql.json", "ck:cs"):
+    if request.path == "/admin/oauth/access_token":
+        is_known = request.body == b"grant_type=client_credentials&client_id=ck&client_secret=cs"
+        return (200, {"access_token": "shpat_1", "expires_in": 86399}) if is_known else (401, {})
+    if (request.path, request.headers["X-Shopify-Access-Token"]) != ("/admin/api/2026-10/graphql.json", "shpat_1"):
         return 401, {"errors": "Invalid API key or access token"}
     is_like = request.json["variables"]["search"].startswith('name:"100')  # Its search is not exact.
     return 200, {"data": {"orders": {"nodes": [SHOPIFY_ORDER] if is_like else []}}}
@@ -62,12 +68,29 @@ def test_a_wrong_email_looks_the_same_as_no_such_order(services, platform, numbe
     assert chat.memory["flows"]["stack"] == []
 
 
-def test_a_wrong_key_goes_to_a_person_and_is_not_shown(services, platform, remote):
-    services.flows.connections.save(platform, remote.url, "hunter2")
+@pytest.mark.parametrize("key", ["hunter2", "ck:hunter2"])
+def test_a_wrong_key_goes_to_a_person_and_is_not_shown(services, platform, remote, key):
+    services.flows.connections.save(platform, remote.url, key)
     chat = Chat(services)
     chat.say("where is my order 1001", "ada@example.com")
     assert "status 401" in chat.reason
     assert "hunter2" not in chat.reason + str(chat.memory)
+
+
+@pytest.mark.parametrize("platform", [shopify], indirect=True)
+@pytest.mark.parametrize(("key", "calls"), [("ck:cs", 3), ("shpat_1", 2)])
+def test_shopify_takes_a_lasting_token_or_buys_one_once(services, platform, remote, key, calls):
+    services.flows.connections.save(platform, remote.url, key)
+    for chat in (Chat(services), Chat(services)):
+        assert "has been sent" in chat.say("where is my order 1001", "ada@example.com")
+        assert "shpat_1" not in str(chat.memory)
+    assert len(remote.requests) == calls
+
+
+@pytest.mark.parametrize("platform", [shopify], indirect=True)
+def test_a_refunded_order_is_not_said_to_be_coming(services, platform, monkeypatch):
+    monkeypatch.setitem(SHOPIFY_ORDER, "displayFinancialStatus", "REFUNDED")
+    assert Chat(services).say("where is my order 1001", "ada@example.com") == "Order 1001 was refunded."
 
 
 def test_a_private_address_is_not_called_by_default(new_services, remote):

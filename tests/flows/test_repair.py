@@ -41,7 +41,16 @@ def chat(services):
     return Chat(services)
 
 
-@pytest.mark.parametrize("text", ["Hello, my package still hasn't turned up", "has order #1001 been sent?"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Hello, my package still hasn't turned up",
+        "has order #1001 been sent?",
+        "track",
+        "order not received yet",
+        "status of 10042",
+    ],
+)
 def test_order_status_is_on_by_default(chat, text):
     chat.say(text)
     assert (chat.last.reply.kind, chat.last.reply.route) == ("prompt", "flow")
@@ -57,6 +66,8 @@ def test_order_status_is_on_by_default(chat, text):
         "I need to cancel my order",
         "I don't want to book a visit",
         "how do I book a visit?",
+        "is delivery tracked",
+        "still waiting for a reply to my email",
     ],
 )
 def test_a_question_for_the_documents_starts_nothing(chat, text):
@@ -76,7 +87,7 @@ def test_with_nothing_connected_a_person_gets_the_number_and_the_email(chat):
     assert "order number: A-1001; e-mail: ada@example.com" in chat.reason
 
 
-@pytest.mark.parametrize("text", ["never mind", "cancel", "oh forget it"])
+@pytest.mark.parametrize("text", ["never mind", "cancel", "oh forget it", "nvm"])
 def test_cancelling_stores_nothing(chat, text):
     assert "stopped" in chat.say("where is my order", text)
     assert chat.memory["flows"]["stack"] == []
@@ -89,6 +100,52 @@ def test_a_question_is_not_taken_for_a_value_even_by_a_slot_that_takes_any(chat)
     chat.say("Tuesday")
     assert chat.say("what are your hours?").endswith("Anything to add?")
     assert chat.say("Ring twice") == "Booked for 2, ada@example.com: Ring twice"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["where is my order from December 2026", "my X200 hasn't arrived yet", "I paid 250 pounds, where is my order"],
+)
+def test_a_year_a_product_or_a_price_is_not_the_order_number(chat, text):
+    assert NUMBER in chat.say(text)
+
+
+def test_an_address_that_the_customer_wrote_to_is_not_theirs(chat):
+    assert "Which e-mail" in chat.say("I emailed help@example.com twice. Where is my order 1001?")
+
+
+def test_a_value_before_a_question_is_taken(chat):
+    assert "Which e-mail" in chat.say("where is my order", "my number is 10042, can you check it?")
+
+
+def test_a_pause_is_neither_a_value_nor_a_failed_try(chat):
+    chat.say("I want to book a visit", "ada@example.com")
+    assert chat.say("one moment", "hang on a second", "let me check") == "Take your time.\n\nHow many people?"
+
+
+@pytest.mark.parametrize("text", ["thanks", "hold on", "how does the visit work?", "I don't know", "talk to support"])
+def test_a_text_slot_does_not_store_what_is_no_answer(chat, text):
+    assert "Booked" not in chat.say("I want to book a visit", "ada@example.com", "2", "yes", "Friday", text)
+
+
+def test_not_knowing_twice_is_a_text_slots_answer(chat):
+    chat.say("I want to book a visit", "ada@example.com", "2", "yes", "Friday")
+    assert chat.say("not sure", "not sure").endswith(": not sure")
+
+
+@pytest.mark.parametrize("texts", [["bye"], ["what are your hours?"] * 4])
+def test_a_customer_who_has_moved_on_is_not_asked_again(chat, texts):
+    assert NUMBER not in chat.say("where is my order", *texts)
+    assert chat.memory["flows"]["stack"] == []
+
+
+def test_repeating_the_request_offers_a_way_out(chat):
+    assert "cancel" in chat.say(*["where is my order"] * 3)
+    assert PERSON_BUTTON in chat.buttons
+
+
+def test_another_request_is_not_taken_for_a_bad_value(chat):
+    assert "look like" not in chat.say("where is my order", "I want to change my address")
 
 
 def test_two_failed_tries_offer_a_person_who_gets_the_slots(chat):

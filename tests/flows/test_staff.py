@@ -65,10 +65,11 @@ def test_the_console_connects_a_shop_and_never_shows_its_key(shop, new_page, rem
     page = new_page(extra_http_headers={"Authorization": f"Bearer {ADMIN_TOKEN}"})
     page.on("dialog", lambda dialog: dialog.accept())
     page.goto(f"{shop.url}/console/flows")
-    page.get_by_label("Address").fill(remote.url)
+    page.get_by_label("Address").fill(f"{remote.url}/admin/orders")
     page.get_by_label("Key").fill("hunter2")
     page.get_by_role("button", name="Connect").click()
     expect(page.get_by_role("button", name="Delete shopify")).to_be_visible()
     assert "hunter2" not in page.content() + shop.admin.get("/connections").text
     shop.customer().say("where is my order 1001? I'm ada@example.com")
+    assert remote.requests[0].path.startswith("/admin/api/")
     assert remote.requests[0].headers["X-Shopify-Access-Token"] == "hunter2"

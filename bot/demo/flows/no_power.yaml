@@ -11,6 +11,7 @@ examples:
 not_examples:
   - my battery won't charge
   - the lights won't turn on
+  - my front light is dead
   - the motor cuts out while I'm riding
   - my bike won't turn off
   - the display shows an error code

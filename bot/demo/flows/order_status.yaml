@@ -20,6 +20,9 @@ examples:
   - I ordered last week and nothing has come
   - where is order TW-10041
   - I'm still waiting for my delivery
+  - track
+  - order not received
+  - status of 10042
 slots:
   order_number:
     type: pattern

@@ -27,6 +27,43 @@ examples:
   - check my shipment status
   - not delivered yet
   - I'm still waiting for my delivery
+  - track
+  - tracking
+  - send me the tracking details
+  - status of 1001
+  - update on order 1001 please
+  - my delivery's status
+  - order not received
+  - item not received
+  - I never got my parcel
+  - haven't got the product I ordered
+  - still no sign of my delivery
+  - ordered ten days ago and still no parcel
+  - it should have arrived yesterday
+  - my boots haven't turned up
+  - my desk has not been delivered
+  - when am I getting my chair
+  - when will my bed be delivered
+  - when can I expect my delivery
+  - what date is my order due
+  - order not shipped yet
+  - my order is stuck on pending
+  - have you sent my parcel
+  - is my package out for delivery
+  - what's going on with my order
+  - I'm following up on an order I placed
+  - could I have an update on my parcel
+  - late delivery
+  - my parcel's tracking shows nothing
+  - is my parcel on its way
+  - please check where my delivery is
+  - tracking for my order
+not_examples:
+  - I got my order
+  - my parcel has come now
+  - I have received the item
+  - track my steps
+  - the tracking feature doesn't work
 slots:
   order_number:
     type: pattern

@@ -3,18 +3,19 @@ steps:
     ask: [order_number, email]
   - http: POST /admin/api/2026-10/graphql.json
     connection: shopify
-    auth: X-Shopify-Access-Token
+    auth: shopify
     confirm: no
     json:
       query: >-
         query ($search: String!) { orders(first: 1, query: $search) { nodes {
-        name email cancelledAt displayFulfillmentStatus fulfillments(first: 1) { trackingInfo(first: 1) { url } } } } }
+        name email cancelledAt displayFinancialStatus displayFulfillmentStatus
+        fulfillments(first: 20) { status trackingInfo(first: 1) { url } } } } }
       variables:
         search: 'name:"{order_number}"'
     keep:
       errors: errors
       order: data.orders.nodes[0]
-      tracking: data.orders.nodes[0].fulfillments[0].trackingInfo[0].url
+      tracking: data.orders.nodes[0].fulfillments[?status == 'SUCCESS'].trackingInfo[0].url | [-1]
   - if: errors
     then:
       - hand_off: Shopify refused the look-up; check the token's access to orders and customers' e-mail
@@ -33,6 +34,10 @@ steps:
     then:
       - say: Order {order_number} was cancelled.
       - end
+  - if: order.displayFinancialStatus is REFUNDED
+    then:
+      - say: Order {order_number} was refunded.
+      - end
   - if: order.displayFulfillmentStatus is FULFILLED
     then:
       - say: Order {order_number} has been sent.
@@ -41,10 +46,14 @@ steps:
     then:
       - say: Part of order {order_number} has been sent.
       - goto: track
-  - if: order.displayFulfillmentStatus is UNFULFILLED or IN_PROGRESS or SCHEDULED
+  - if: order.displayFulfillmentStatus is UNFULFILLED or SCHEDULED
     then:
       - say: We have order {order_number}, and it has not been sent yet.
       - end
+  - if: order.displayFulfillmentStatus is IN_PROGRESS
+    then:
+      - say: We have order {order_number}, and are getting it ready.
+      - goto: track
   - hand_off: the order's status is {order.displayFulfillmentStatus}
   - id: track
     if: tracking

@@ -56,7 +56,9 @@ def delete_flow(name: Name, app: App) -> None:
 def connect_shop(platform: ready.Platform, body: Connection, app: App) -> None:
     """Stores the connection, and replaces the flow `order_status` with one that looks orders up there."""
     if not body.key.strip() or (platform == "woocommerce" and ":" not in body.key):
-        raise Refused("Give Shopify's Admin API access token, or WooCommerce's key and secret as ck_…:cs_….")
+        raise Refused("Give Shopify's client ID and secret as ID:SECRET, or WooCommerce's as ck_…:cs_….")
+    if platform == "shopify":  # People paste the address of a page in its admin.
+        body.address = str(web_address(body.address).copy_with(raw_path=b"/"))
     save_connection(platform, body, app)
     save_flow(ready.ORDER_STATUS, Source(source=ready.order_status(platform)), app)
 

@@ -1,0 +1,99 @@
+# Model-written. Whether each should start the default flow, order_status. None is one of its examples.
+starts:
+  - wheres my stuff
+  - WHERE IS MY ORDER???
+  - tracking pls
+  - need tracking number
+  - hi i ordered a lamp on the 3rd, still nothing
+  - its been 2 weeks and no delivery
+  - delivery status
+  - order update please
+  - didnt get my order
+  - not recieved my parcel
+  - package never arrived
+  - my oder is late
+  - when will it be delivered
+  - when will i receive my mattress
+  - is my order on the way
+  - has it shipped
+  - any news on order 55120
+  - order 55120 status
+  - "#55120 where is it"
+  - eta on my delivery?
+  - still waiting on my shoes
+  - my sofa was due on Monday and hasn't come
+  - why hasn't my order been sent
+  - order still says processing
+  - want to know my order status
+  - can i get an update on my order
+  - can I track my order
+  - delivery is delayed
+  - product not delivered
+  - i have not got the product till now
+  - how long until my order gets here
+  - what happened to my order
+  - chasing an order
+  - check order
+  - pls check my delivery
+  - is my parcel coming today
+  - my tracking link hasn't updated
+  - did you send my order
+  - placed an order 10 days ago, no update
+  - my delivery date has passed
+  - shipment tracking
+  - where has my package got to
+  - order is not dispatched
+  - expected delivery date of my order
+  - waiting for my order
+  - good morning, I'm wondering when my table will turn up
+others:
+  - how long is delivery
+  - delivery charges
+  - delivery time
+  - do you deliver to Ireland
+  - shipping options
+  - free delivery?
+  - is delivery tracked
+  - do I get a tracking number
+  - when will it arrive if I order today
+  - can I get it by Friday
+  - next day delivery
+  - cancel order
+  - cancel order 55120
+  - change my order
+  - order a spare part
+  - place order
+  - bulk order
+  - minimum order
+  - can't place my order
+  - wrong item received
+  - order arrived damaged
+  - received my order but it's the wrong colour
+  - got my parcel, thanks
+  - return status
+  - refund not received
+  - refund status
+  - haven't received my refund yet
+  - didn't get the verification code
+  - password reset email never arrived
+  - not received my invoice
+  - status of my warranty claim
+  - repair status
+  - payment status
+  - server status
+  - status light is red
+  - error 10042
+  - track my mileage
+  - does it track sleep
+  - subject tracking not working
+  - skip track
+  - my payslip is late
+  - my salary hasn't arrived
+  - I will be late returning the car
+  - firmware update
+  - update my address
+  - where is my nearest store
+  - where is the reset button
+  - when will it be back in stock
+  - still waiting for a reply to my email
+  - what does dispatched mean
