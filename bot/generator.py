@@ -17,6 +17,7 @@ from bot.settings import Boldness
 
 LEAST_CONFIDENCE: dict[Boldness, float] = {"careful": 0.75, "balanced": 0.6, "forthcoming": 0.45}
 LEAST_COSINE_TO_OFFER = 0.2
+MOST_TERMS = 0.9
 MOST_OFFERS = 3
 LONGEST_LABEL = 70
 
@@ -45,10 +46,14 @@ def write(evidence: Evidence | None, boldness: Boldness) -> tuple[Reply, list[Of
             return _offering("clarify", phrases.WHICH_ONE, offers, evidence.confidence), offers
     if evidence.confidence >= LEAST_CONFIDENCE[boldness]:
         return answer(evidence), []
-    is_near = evidence.signals["cosine"] >= LEAST_COSINE_TO_OFFER
-    near = list(islice(alternatives(evidence.ranked), MOST_OFFERS if is_near else 0))
+    near = list(islice(alternatives(evidence.ranked), MOST_OFFERS if is_near(evidence) else 0))
     offers = _offers(near, [_title(each) for each in near])
     return _offering("decline", phrases.DECLINES["near" if offers else "unknown"], offers, evidence.confidence), offers
+
+
+def is_near(evidence: Evidence) -> bool:
+    """By meaning, or by having the question's words, as when that is a product's name alone."""
+    return evidence.signals["cosine"] >= LEAST_COSINE_TO_OFFER or evidence.signals["passage_terms"] > MOST_TERMS
 
 
 def declined(phrase: str) -> Reply:

@@ -49,18 +49,19 @@ class Knowledge:
 
     def articles(self, heard: Heard) -> list[Article]:
         """For a search box: notices and the FAQ's answer, if there are any, then sections of the documents."""
-        if self.finder.is_foreign(heard.question):
+        if self.finder.is_foreign(heard.question) and not self.faq.is_asked(heard):
             return []
         evidence = self._evidence(heard)
         plain = self.faq.respond(heard, lambda: Decision(generator.write(evidence, self.boldness)[0]))
-        reply = self.notices.apply(heard, plain, self.products.under_discussion(heard)).reply
-        others = [source for source in reply.sources if source.version is None]
+        # As if it were an answer, since a notice stands alone on any decline, not only when it replaces answers.
+        sources = plain.reply.sources if plain.reply.kind == "answer" else []
+        shown = Decision(plain.reply.model_copy(update={"kind": "answer", "sources": sources}))
+        reply = self.notices.apply(heard, shown, self.products.under_discussion(heard)).reply
+        first = [Article.answering(source) for source in reply.sources if source.version is None]
         if reply.route == "notice":
-            return list(map(Article.answering, others))
-        sections = articles_in(evidence, is_sure=(reply.kind, reply.route) == ("answer", "documents"))
-        if reply.kind == "answer":
-            return [*map(Article.answering, others), *sections]
-        return [*sections, *map(Article.of, others)]
+            return first
+        near_entries = [Article.of(each) for each in plain.reply.sources if each.version is None and not sources]
+        return [*first, *articles_in(evidence, is_sure=bool(sources) and reply.route == "documents"), *near_entries]
 
     def _from_documents(self, heard: Heard) -> Decision:
         if self.finder.is_foreign(heard.question):

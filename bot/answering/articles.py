@@ -33,7 +33,7 @@ class Article(BaseModel):
 
 def articles_in(evidence: Evidence | None, is_sure: bool) -> list[Article]:
     """A section each, the likeliest first."""
-    if evidence is None or evidence.signals["cosine"] < generator.LEAST_COSINE_TO_OFFER:
+    if evidence is None or not generator.is_near(evidence):
         return []
     by_section: dict[int, Excerpt] = {}
     for excerpt in [evidence.reply[0], *alternatives(evidence.ranked)]:

@@ -134,6 +134,7 @@ def weighed(inquiry: Inquiry, shortlist: Shortlist, reading: Reading, weights: W
         "lead": passage_cosines[said].max() - passage_cosines.min(),
         "question_terms": np.log1p(len(rarities)),
         "is_sparse": float(inquiry.is_sparse),
+        "passage_terms": inquiry.signals["passage_terms"][said].max(),
         "rarity": sum(rarities) / max(1, len(rarities)),
     }
     start, end = shortlist.places[said].T

@@ -7,7 +7,7 @@ import numpy as np
 from onnxruntime import InferenceSession
 from tokenizers import Tokenizer
 
-from bot.reader.decoding import Reading, decode
+from bot.reader.decoding import Kind, Reading, decode
 from bot.reader.features import LOG_RANGE, Encoded, Window, Windowing
 from bot.reader.polar import is_polar, polar_prompt
 from dialogues.utterance import Utterance
@@ -28,7 +28,7 @@ class Reader:
             return reading
         around = passage[max(0, reading.start - BEFORE_EVIDENCE) : reading.end + AFTER_EVIDENCE]
         yes, known = self.chance_of_yes(polar_prompt(around, question, history)), 1 - reading.chances["unknown"]
-        chances = reading.chances | {"yes": known * yes, "no": known * (1 - yes), "span": 0}
+        chances: dict[Kind, float] = {"yes": known * yes, "no": known * (1 - yes), "span": 0, "unknown": 1 - known}
         return replace(reading, kind="yes" if yes > 0.5 else "no", chances=chances)
 
     def locate(self, passage: str, question: str, history: Sequence[Utterance]) -> Reading:

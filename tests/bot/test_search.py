@@ -39,6 +39,19 @@ def test_nothing_is_marked_for_a_question_without_an_answer(shop):
     assert not any(each["answer"] for each in search(shop, "what is for breakfast").json()["articles"])
 
 
+def test_one_word_is_enough(shop):
+    assert any("Sprint" in each["quote"] for each in search(shop, "Sprint").json()["articles"])
+
+
+def test_a_notice_goes_in_front_of_the_articles_or_replaces_them(shop):
+    for mode, least, most in (("before", 2, 9), ("instead", 1, 1)):
+        notice = shop.admin.post("/notices", json={"text": "Racks are recalled.", "topics": ["rack"], "mode": mode})
+        articles = search(shop, "rack").json()["articles"]
+        shop.admin.delete(f"/notices/{notice.json()['id']}").raise_for_status()
+        assert articles[0]["quote"] == "Racks are recalled."
+        assert least <= len(articles) <= most
+
+
 @pytest.mark.parametrize("text", ["", " ", "x" * 9000])
 def test_a_bad_query_is_refused(shop, text):
     assert search(shop, text).status_code == 422
