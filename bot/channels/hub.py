@@ -18,6 +18,7 @@ from bot.channels.polling import Poller
 from bot.channels.slack import Slack
 from bot.channels.state import ChannelState
 from bot.channels.telegram import Telegram
+from bot.channels.turnstile import Turnstile
 from bot.channels.twilio import Twilio
 from bot.channels.whatsapp import WhatsApp
 from bot.errors import BadSetting, Forbidden
@@ -91,10 +92,11 @@ class Channels:
         # An id that is lost here leaves a pending message, which the turns' own sweep finds.
         self._turns = JobQueue("channel_turns", redis, answer, list)
         self.links: dict[str, Link] = {}
+        turnstile = Turnstile(engine)
         for name, kind in CHANNELS.items():
             if settings := _settings_of(kind):
                 channel = kind(settings, public_url and webhook_url(public_url, name))
-                intake = Intake(engine, channel, ChannelState(engine, name), conversations, self._changed)
+                intake = Intake(engine, channel, ChannelState(engine, name), conversations, self._changed, turnstile)
                 self.links[name] = Link(intake, redis, self.outbox)
 
     @property

@@ -12,6 +12,7 @@ from sqlalchemy import Engine, Row, delete, select, update
 from bot.channels.base import Bounce, Channel, Event, File, Incoming
 from bot.channels.state import ChannelState
 from bot.channels.tables import contacts, events, insert_new, sends
+from bot.channels.turnstile import Turnstile
 from bot.channels.wording import label_pressed, label_typed
 from dialogues.attachments import LARGEST_ATTACHMENT, MEGABYTE, Upload
 from dialogues.conversations import Conversations
@@ -47,12 +48,13 @@ class Intake:
     state: ChannelState
     conversations: Conversations
     changed: Callable[[str], None]
+    turnstile: Turnstile
 
     def store(self, arrived: Iterable[Event]) -> set[str]:
         """Returns the lines that have work."""
         rows = [self._row(event) for event in arrived if _says_something(event)]
         if rows:
-            with self.engine.begin() as connection:
+            with self.turnstile.urgent, self.engine.begin() as connection:
                 connection.execute(insert_new(self.engine, events), rows)
         return {row["line"] for row in rows}
 
@@ -75,7 +77,7 @@ class Intake:
                     self._receive(event, row, is_patient)
             except _Later:
                 return
-            with self.engine.begin() as connection:
+            with self.turnstile.unhurried(), self.engine.begin() as connection:
                 connection.execute(update(events).filter_by(id=row.id).values(pending=False, event=None))
 
     def forget_old(self) -> None:
@@ -96,7 +98,8 @@ class Intake:
             return connection.execute(query).first()
 
     def _receive(self, message: Incoming, row: Row[Any], is_patient: bool) -> None:
-        conversation_id = self._conversation_for(message, row.line)
+        with self.turnstile.unhurried():
+            conversation_id = self._conversation_for(message, row.line)
         conversation = self.conversations.get(conversation_id)
         if conversation.blocked:
             return
@@ -110,7 +113,7 @@ class Intake:
         if len(text) > LONGEST_TEXT:
             text, uploads = text[: LONGEST_TEXT - 1] + "…", [*uploads, Upload("whole message.txt", text.encode())]
         if text or uploads:
-            with suppress(CustomerBlocked):
+            with self.turnstile.unhurried(), suppress(CustomerBlocked):
                 self._store_message(conversation_id, text, row.key, uploads)
             self.changed(conversation_id)
         with suppress(NotSent):

@@ -163,7 +163,7 @@ def test_email_starts_as_suggest_only_and_replies_stay_in_the_thread(shop, on):
 
 
 def test_the_bot_stops_answering_a_responder_that_does_not_say_what_it_is(shop, on):
-    person, mailbox = on("email")
+    person, _ = on("email")
     shop.services.desk.set_mode("email", "live")
     try:
         for number in range(11):
