@@ -8,8 +8,11 @@ import pytest
 from PIL import ExifTags, Image
 
 from bot.errors import Refused
+from bot.identity import customer_key, resume
 from bot.pictures import LARGEST_PICTURE, as_jpeg
 from bot.web.widget.origins import Origins
+from dialogues.conversations import Conversations
+from dialogues.customers import Customers
 from tests.support import widget
 from tests.support.widget import picture, user_token
 
@@ -111,6 +114,17 @@ def test_a_signed_in_customer_resumes_their_own_conversation(shop):
     assert post(shop, "/resume", json={"user_token": resumed["token"]}).status_code == 403
     new_secret(shop)
     assert status(resumed["token"]) == 401
+
+
+def test_resuming_keeps_an_address_that_the_customer_typed(engine):
+    conversations, ada = Conversations(engine), {"id": "ada"}
+    conversations.start("web", customer_key(ada), ada)
+    latest, _ = conversations.start("web", customer_key(ada), ada)
+    assert resume(engine, {**ada, "email": "site@example.com"}) == latest
+    assert conversations.get(latest).email == "site@example.com"
+    Customers(engine).leave_email(latest, "typed@example.com")
+    resume(engine, ada)
+    assert (conversations.get(latest).email, conversations.get(latest).identity) == ("typed@example.com", ada)
 
 
 def test_a_picture_is_stored_once_and_served_to_its_conversation_and_staff(shop):
