@@ -53,7 +53,7 @@ class EmailSettings(ChannelSettings):
 class Email(Channel[EmailSettings]):
     name, title, settings_class = "email", "E-mail", EmailSettings
     longest_text, most_per_second, most_per_hour = 1_000_000, 5, 10
-    poll_seconds = 20
+    poll_seconds: float | None = 20
 
     def __init__(self, settings: EmailSettings, public_webhook: str | None = None) -> None:
         super().__init__(settings, public_webhook)

@@ -21,7 +21,8 @@ class InstagramSettings(MetaSettings):
 
 
 class Messenger(MetaChannel[MetaSettings]):
-    name, title, settings_class = "messenger", "Messenger", MessengerSettings
+    name, title = "messenger", "Messenger"
+    settings_class: ClassVar[type[MetaSettings]] = MessengerSettings
     longest_text, most_buttons, longest_label = 2000, 13, 20
     webhook_object: ClassVar[str] = "page"
 
