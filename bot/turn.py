@@ -51,6 +51,9 @@ class Turns:
             if not (draft := self.desk.margin.drafts(conversation_id).get(seq)):
                 raise ConversationChanged("That draft has already been sent or discarded.")
             first, *rest = map(Reply.model_validate, draft.replies)
+            cited = [source for reply in (first, *rest) for source in reply.sources if source.version]
+            if any(self.router.knowledge.blocks.forbid(source.title, source.quote) for source in cited):
+                raise ConversationChanged("The draft quotes a passage that has since been blocked. Reply yourself.")
             memory = {key: value for key, value in (conversation.memory | draft.memory).items() if value is not None}
             decision = Decision(first, memory, afterwards=next(iter(rest), None))
             if first.route == "flow":

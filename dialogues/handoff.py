@@ -1,12 +1,13 @@
 """The queue of conversations, as staff see it."""
 
+import re
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Engine, func, select
+from sqlalchemy import ColumnElement, Engine, Select, func, select
 
 from dialogues.errors import InvalidTransition, UnknownConversation
 from dialogues.search import matching_messages
@@ -40,7 +41,7 @@ _ROW = conversations.c
 _OWN_MESSAGES = (messages.c.conversation_id == _ROW.id, messages.c.role == "customer")
 _LAST_TEXT = select(messages.c.text).where(*_OWN_MESSAGES).order_by(messages.c.seq.desc()).limit(1).scalar_subquery()
 _FAILED = select(deliveries.c.conversation_id).where(deliveries.c.status == "failed")
-_TICKETS = select(
+_TICKETS: Select[*tuple[Any, ...]] = select(
     *_ROW["id", "channel", "state", "state_since", "name", "email", "assignee", "queued_at", "urgent", "reason"],
     _ROW.unanswered_since.is_not(None),
     _FAILED.where(deliveries.c.conversation_id == _ROW.id).exists(),
@@ -78,8 +79,8 @@ class Inbox:
         words, most = words.replace("\0", " ").strip(), offset + limit
         contact = _ROW.name.icontains(words, autoescape=True) | _ROW.email.icontains(words, autoescape=True)
         noted = select(notes.c.conversation_id, notes.c.text).where(notes.c.text.icontains(words, autoescape=True))
-        by_id = select(_ROW.id).where(_ROW.id.between(words, f"{words}z"))
-        people = [*self._ids(by_id.limit(most) if len(words) >= 6 else by_id.limit(0))]
+        by_id = select(_ROW.id).where(_ROW.id.between(words, f"{words}z")).limit(most)
+        people = self._ids(by_id) if re.fullmatch("[0-9a-f]{6,32}", words) else []
         people += self._ids(select(_ROW.id).where(contact).limit(most))
         found: dict[str, str | None] = dict.fromkeys(people)
         with self._engine.connect() as connection:
@@ -87,7 +88,7 @@ class Inbox:
             for conversation_id, text in [*said, *connection.execute(noted.order_by(notes.c.id.desc()).limit(most))]:
                 found.setdefault(conversation_id, text)
         tickets = self._tickets(list(found)[offset:most])
-        return [Ticket(**vars(each) | {"last_text": found[each.id] or each.last_text}) for each in tickets]
+        return [replace(each, last_text=found[each.id] or each.last_text) for each in tickets]
 
     def others_of(self, customer: str, conversation_id: str, limit: int = 10) -> list[Ticket]:
         others = select(_ROW.id).where(_ROW.customer == customer, _ROW.id != conversation_id, _ROW.last_seq > 0)

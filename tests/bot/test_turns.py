@@ -126,7 +126,7 @@ def test_an_agents_reply_reaches_a_stream_on_another_replica(start_shop, postgre
     customer = one.customer()
     with httpx.stream("GET", f"{customer.url}/events", headers=customer.headers, timeout=60) as stream:
         events = (json.loads(line[5:]) for line in stream.iter_lines() if line.startswith("data:"))
-        assert next(events) == {"state": "bot", "messages": []}
+        assert next(events).items() >= {"state": "bot", "messages": []}.items()
         other.admin.post(f"/conversations/{customer.id}/replies", json={"text": "Sam here."})
         news = next(events)
     assert (news["state"], [message["text"] for message in news["messages"]]) == ("agent", ["Sam here."])

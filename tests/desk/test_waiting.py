@@ -129,6 +129,16 @@ def test_a_draft_from_a_deleted_document_cannot_be_sent(shop):
     assert (approve(shop, customer, 1).status_code, heard(customer)) == (409, [])
 
 
+def test_a_draft_from_a_blocked_passage_cannot_be_sent(shop):
+    set_mode(shop, "suggest")
+    customer, blocks = shop.customer(), shop.services.knowledge.blocks
+    customer.say(QUESTION)
+    block = blocks.add("help.md", "Warranty", "The warranty lasts 37 months.", "ada")
+    refusal = approve(shop, customer, 1)
+    blocks.remove(block)
+    assert (refusal.status_code, heard(customer)) == (409, [])
+
+
 @pytest.fixture
 def flow(shop):
     shop.admin.put("/flows/collect", json={"source": FLOW}).raise_for_status()
