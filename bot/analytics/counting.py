@@ -28,12 +28,12 @@ def count(connection: Connection, starts_at: float, ends_at: float) -> Tallies:
     began = (conversations.c.created_at >= starts_at) & (conversations.c.created_at < ends_at)
     with_a_person = _count_handoffs(connection, began, tallies)
     said = defaultdict(list)
-    query = select(messages.c["conversation_id", "role", "reply", "thumb", "created_at"]).join(conversations)
+    query = select(*messages.c["conversation_id", "role", "reply", "thumb", "created_at"]).join(conversations)
     for message in connection.execute(query.where(began).order_by(messages.c.seq)):
         said[message.conversation_id].append(message)
         if message.reply and message.reply["kind"] == "answer":
             _count_sources(message, tallies)
-    for conversation in connection.execute(select(conversations.c["id", "state", "rating", "confirmed"]).where(began)):
+    for conversation in connection.execute(select(*conversations.c["id", "state", "rating", "confirmed"]).where(began)):
         if transcript := said[conversation.id]:
             outcome = "person" if conversation.id in with_a_person else _outcome(conversation, transcript)
             tallies["outcomes"][outcome] += 1
