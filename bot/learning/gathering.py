@@ -57,6 +57,10 @@ class Gatherer:
         if time.time() - self._tidied_at > TIDY_SECONDS:
             self._tidied_at = time.time()
             self.forget_empty_groups()
+            with self._engine.connect() as connection:
+                has_groups = connection.scalar(select(groups.c.id).limit(1))
+            if has_groups:
+                self._archive.masker.warm()
 
     def _changed(self, limit: int) -> dict[str, float]:
         query = select(*conversations.c["id", "to_learn_at"]).where(conversations.c.to_learn_at > 0)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 # See docs/learning.md for what this trades.
-LEAST_COSINE = 0.6
+LEAST_COSINE = 0.7
 # A sum this long hardly moves any more, and still fits half precision.
 LONGEST_SUM = 30
 

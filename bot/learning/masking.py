@@ -76,6 +76,10 @@ class Masker:
         self._embedder, self._is_shops_word = embedder, is_shops_word
         self._sounds_like_a_name = lru_cache(10_000)(self._is_near_names)
 
+    def warm(self) -> None:
+        """Embeds the example words now, so that no page has to wait for them."""
+        self._sounds_like_a_name("Ann")
+
     def masked(self, text: str, names: Collection[str] = (), most_words: int | None = None) -> str:
         """`names` are those known from elsewhere in the conversation."""
         for label, rule in RULES:

@@ -63,7 +63,11 @@ class Transcript:
     def agents_answer(self, seq: int) -> Message | None:
         """The fullest of the first replies after a question. The very first is often "let me check"."""
         replies = [message for message in self.messages if message.role == "agent" and message.seq > seq]
-        return max(replies[:3], key=lambda message: len(message.text), default=None)
+        if not replies:
+            return None
+        # If the customer went on to ask the bot something else, that is what the agent answered.
+        since = (each for each in self._questions_up_to(replies[0].seq) if each.seq > seq and self._replies[each.seq])
+        return None if any(map(self._topic, since)) else max(replies[:3], key=lambda message: len(message.text))
 
     def _wanted(self, seq: int) -> tuple[Message, str] | None:
         """The last thing with a topic that the customer said before a handoff, or else the first after it."""

@@ -94,6 +94,16 @@ def test_a_handoff_is_filed_under_what_the_customer_wanted(shop, texts, wanted):
     assert [(each["wordings"], each["handed_off"]) for each in gathered(shop)] == [([each], 1) for each in wanted]
 
 
+def test_an_agents_reply_to_a_later_question_is_no_draft_for_an_earlier_one(shop):
+    customer = chat(shop, "Do you sell kayaks?", "Is there parking near the shop?")
+    shop.admin.post(f"/conversations/{customer.id}/replies", json={"text": "Yes, behind it."}).raise_for_status()
+    drafts = [shop.admin.get(f"/learning/groups/{each['id']}").json()["drafts"][0] for each in gathered(shop)]
+    assert {each["question"]: each["answer"] for each in drafts} == {
+        "Do you sell kayaks?": "",
+        "Is there parking near the shop?": "Yes, behind it.",
+    }
+
+
 def test_a_thumb_counts_until_it_is_taken_back(shop):
     customer = chat(shop, WARRANTY)
     assert gathered(shop) == []

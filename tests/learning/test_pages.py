@@ -89,7 +89,7 @@ def test_an_admin_edits_a_phrase_and_an_intent_and_tries_them(shop, visit):
     expect(page.locator(".turn")).to_contain_text(f"Ahoy {MARKUP}")
     page.get_by_label("Message").fill("Does the warranty cover scratches on the mudguards?")
     press(page, "Send")
-    expect(page.get_by_text("needs 65%")).to_be_visible()
+    expect(page.get_by_text("sure, needs").last).to_be_visible()
     assert_accessible(page)
     press(page, "Warranty")
     expect(page.locator(".turn").nth(2)).to_contain_text("37 months")

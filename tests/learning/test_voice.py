@@ -57,7 +57,7 @@ def test_the_playground_remembers_explains_and_stores_nothing(shop):
     why = play(shop, question)["why"]
     weighed = why["documents"]
     assert (why["route"], weighed["candidates"][0]["title"]) == ("documents", "Warranty, policies.md")
-    assert weighed["confidence"] < weighed["threshold"] == 0.65
+    assert weighed["confidence"] < weighed["threshold"] == generator.LEAST_CONFIDENCE["balanced"]
     assert "cosine" in weighed["signals"]
     assert play(shop, question, "Warranty")["replies"][0]["confidence"] == 1
     assert play(shop, question, "yes")["why"]["handoff_reason"] == "the customer asked for a person"
