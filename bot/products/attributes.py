@@ -7,7 +7,8 @@ import numpy as np
 
 from bot.models.runtime import Models
 from bot.products.wording import Item
-from knowledge_base.catalogue.units import split_heading
+from knowledge_base.catalogue.index import Index
+from knowledge_base.catalogue.units import measure, split_heading
 from knowledge_base.catalogue.words import SMALL_WORDS, alike, stem, words
 
 # English asks for these with an adjective or a verb, where a column has a noun.
@@ -46,6 +47,7 @@ _USUAL = (
     "memory",
     "water resistance",
 )
+_UNITS_OF = {"wattage": "w", "power": "w", "powerful": "w", "voltage": "v", "calories": "kcal", "bright": "lm"}
 _SIDES = ("length", "width", "height", "depth", "diameter")
 # Cosines between a question and a column. Below SURE, the documents may know better.
 WORTH_READING, NEAR, SURE, SAME = 0.42, 0.55, 0.65, 0.85
@@ -55,7 +57,9 @@ LEAST_CHANCE = 0.63
 @lru_cache(4096)
 def _terms(heading: str) -> frozenset[str]:
     return frozenset(
-        stem(word) for word in words(split_heading(heading)[0]) if word not in SMALL_WORDS and word != "option"
+        stem(word)
+        for word in words(split_heading(heading)[0])
+        if word not in SMALL_WORDS and word not in ("option", "number")
     )
 
 
@@ -65,6 +69,12 @@ def _meanings(word: str) -> set[str]:
 
 def covered(asked: Sequence[str], heading: str) -> set[str]:
     return {word for word in asked if _meanings(word) & _terms(heading)}
+
+
+def columns_in_unit(index: Index, asked: Sequence[str]) -> list[str]:
+    """The keys of those that "how many watts?" can mean, whatever they are called."""
+    unit = measure(f"1 {_UNITS_OF.get(asked[0], asked[0])}") if len(asked) == 1 else None
+    return [key for key, base in index.measures if unit and base == unit.base]
 
 
 class Attributes:

@@ -7,7 +7,7 @@ import numpy as np
 
 from bot.markup import escaped
 from bot.products import cues, facts
-from bot.products.attributes import NEAR, Attributes, covered
+from bot.products.attributes import NEAR, Attributes, columns_in_unit, covered
 from bot.products.questions import Degree, Request
 from bot.products.readings import Reading
 from bot.products.stockroom import Stockroom
@@ -18,12 +18,13 @@ from knowledge_base.catalogue.units import attribute_key
 
 PRICE = "price"
 _ALL_OF_A_KIND = re.compile(r"\b(are|do|prices (of|for|on)) (your )?_")
+_RUNNER_UP = re.compile(r"\b(second|third|fourth|2nd|3rd|4th) (\w+est|most|least)\b")
 _LISTING = re.compile(r"^(and )?(what|which) _|^_( \?)?$")
 
 
 def browse(room: Stockroom, attributes: Attributes, reading: Reading) -> Reply | None:
     index, request, degree = room.index, reading.request, _degree(reading)
-    if reading.others or cues.EXCLUDING.search(request.asking) or (pool := _pool(room, reading, degree)) is None:
+    if reading.others or request.says(cues.EXCLUDING, _RUNNER_UP) or (pool := _pool(room, reading, degree)) is None:
         return None
     column = column_for(index, attributes, degree, request, request.rest) if degree else (PRICE, request.rest)
     if column is None or (fitting := _narrowed(index, pool, request, column[1])) is None:
@@ -40,8 +41,13 @@ def browse(room: Stockroom, attributes: Attributes, reading: Reading) -> Reply |
         return not_found([]) if reading.products else None
     order = places[np.argsort(sizes[places], kind="stable")]
     if degree and degree.is_superlative:
-        return _best(room, order[sizes[order] == sizes[order[0]]], degree, heading)
-    return _list(room, order[np.argsort(index.items["gone"][order], kind="stable")], heading)
+        reply = _best(room, order[sizes[order] == sizes[order[0]]], degree, heading)
+    else:
+        reply = _list(room, order[np.argsort(index.items["gone"][order], kind="stable")], heading)
+    if reply and request.exclusions:
+        unwanted = listed([f"“{escaped(' '.join(each.words))}”" for each in request.exclusions], "or")
+        reply.text += f"\n\nI left out those whose details mention {unwanted}."
+    return reply
 
 
 def _narrowed(index: Index, pool: np.ndarray, request: Request, asked: list[str]) -> np.ndarray | None:
@@ -53,12 +59,18 @@ def _narrowed(index: Index, pool: np.ndarray, request: Request, asked: list[str]
             return None
         asked = [word for word in asked if word not in covered(asked, heading)]
         fitting &= (sizes >= bound.low) & (sizes <= bound.high)
-    for word in asked:
+    for word in set(asked) - {"made"}:
         described = index.strengths(word) > 0
         if not (described & pool).any():
             return None
         fitting &= described
-    if request.says(cues.IN_STOCK):
+    for exclusion in request.exclusions:
+        fitting &= ~exclusion.ruled_out(index)
+    if request.says(cues.OUT_OF_STOCK):
+        fitting &= index.items["gone"]
+        if not fitting.any():
+            return None
+    elif request.says(cues.IN_STOCK):
         fitting &= ~index.items["gone"]
     return fitting & index.items["reduced"] if request.says(cues.ON_SALE) else fitting
 
@@ -80,7 +92,7 @@ def _pool(room: Stockroom, reading: Reading, degree: Degree | None) -> np.ndarra
         is_of_named_kind = reading.mention and request.says(f"{degree.word} _")
         return reading.mention.pool if reading.mention and is_of_named_kind else _of_same_kind(room, reading.products)
     is_limited = bool(
-        degree or request.bounds or (request.says(cues.ON_SALE) and request.says("whats?|any|anything|which"))
+        degree or request.is_limited or (request.says(cues.ON_SALE) and request.says("whats?|any|anything|which"))
     )
     if reading.mention:
         is_about_one = len(reading.products) == 1 and request.says("(the|this|that) _") and not degree
@@ -96,9 +108,11 @@ def _pool(room: Stockroom, reading: Reading, degree: Degree | None) -> np.ndarra
 
 def _wants_list(reading: Reading) -> bool:
     request = reading.request
+    assert reading.mention
+    if request.says("(have|got|sell|anything|something) for( the| an?| my)? _") and not reading.mention.is_kind:
+        return not reading.mention.is_specific
     if request.says("(the|this|that) _", cues.OPTIONS):
         return False
-    assert reading.mention
     is_one = len(reading.products) == 1
     if is_one and not request.says("(any|what|which) _") and (reading.mention.is_specific or not request.rest):
         return False
@@ -122,6 +136,8 @@ def column_for(
     measured = list(dict.fromkeys(key for key, _ in index.measures))
     sharing = sorted((each for each in measured if covered(asked, each)), key=lambda each: -len(covered(asked, each)))
     found = attributes.by_words([*asked, degree.of], measured) or attributes.by_words(asked, measured)
+    if not found and len(in_unit := columns_in_unit(index, asked)) == 1:
+        return in_unit[0], []
     found = found or (sharing if sharing else attributes.by_words([degree.of], measured))
     if len(found) == 1:
         return found[0], [word for word in asked if word not in {*covered(asked, found[0]), "last", "lasts"}]

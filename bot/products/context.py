@@ -52,7 +52,9 @@ class Interpreter:
         if reply.startswith((WHICH_ONE, NOT_FOUND)):
             return Context([], said, request, asked_which=True)
         chosen = self.subjects(reading)
-        if reading and (reading.request.degree or reading.request.bounds) and said:
+        if reading and not (said or reading.is_sure or reading.mention) and reading.request.is_shopping:
+            chosen = []  # After "do you sell ottomans?", "they" are the ottomans.
+        if reading and (reading.request.degree or reading.request.is_limited) and said:
             chosen = said[:1] if reading.request.degree else said
         listed = said
         if reading and not reading.others and reading.request.says(cues.FITS):
@@ -100,6 +102,10 @@ class Interpreter:
             return [replace(named, products=recalled.products)]  # Cheaper than the one in hand.
         if named.mention.is_specific and not self._is_option(named.mention, question, context.focus):
             return [named]
+        # In "and the armchair, is that in stock?", "that" is the armchair.
+        is_topic = named.request.says(r"the _ .*\b(it|that|they)") and not named.request.says(cues.FOR)
+        if named.mention.is_kind and named.request.is_shopping and is_topic:
+            return [named]
         if named.mention.is_kind and not points_back and not self._is_part(named):
             return [named, recalled]
         return [recalled, named]
@@ -110,6 +116,10 @@ class Interpreter:
         if len(question.mentions) > 1 and re.fullmatch(
             "accessories|spares|parts", " ".join(question.words_of(mention))
         ):
+            return False
+        # In "does the denim top have long sleeves?", the sleeves are no other product.
+        follows = any(question.tokens[each.stop : mention.start] in (["have"], ["got"]) for each in question.mentions)
+        if follows and not mention.is_kind:
             return False
         if not mention.is_specific and cues.POLICY.search(" ".join(question.words_of(mention))):
             return False
@@ -158,7 +168,17 @@ class Interpreter:
         if len(products) > 1 and not partners:
             products = self._narrowed(question, first, context) or products
         is_sure = first.is_specific or len(products) < len(first.products)
-        return Reading(question.about(used), products, first, [each.products for each in partners], is_sure)
+        # In "the cream sofa or the yellow one", both are sofas.
+        others = [
+            (question.about([each]).says("_ ones?") and not each.is_specific and self._of_its_kind(each, products[0]))
+            or each.products
+            for each in partners
+        ]
+        return Reading(question.about(used), products, first, others, is_sure)
+
+    def _of_its_kind(self, mention: Mention, product: int) -> list[int]:
+        heads = [self.index.having(HEAD, term) for term in terms(self.index.names[product])]
+        return self.index.products(mention.pool & np.logical_or.reduce(heads), 10)
 
     def _among_shown(self, question: Question, mention: Mention, context: Context) -> list[int]:
         """The one product of a list that the words pick out, as "the grey" does among sofas."""
@@ -190,7 +210,7 @@ class Interpreter:
         if (
             (request.says(r"\b(an?|any|other|another) _") and not context.focus)
             or request.says(cues.SELLING)
-            or request.bounds
+            or request.is_limited
             or request.degree
         ):
             return []
@@ -199,10 +219,9 @@ class Interpreter:
                 return found
         if len(context.focus) != 1:
             return []
-        name = terms(self.index.names[context.focus[0]])
         if request.says("_ ones?", cues.CARRYING_ON):
-            same_kind = np.logical_or.reduce([self.index.having(HEAD, term) for term in name])
-            return self.index.products(mention.pool & same_kind, 10)
+            return self._of_its_kind(mention, context.focus[0])
+        name = terms(self.index.names[context.focus[0]])
         return [each for each in mention.products if set(name) <= set(terms(self.index.names[each]))]
 
 

@@ -55,7 +55,17 @@ def from_description(item: Item, request: Request, asked: Sequence[str], models:
         return None
     ends = list(accumulate(len(_closed(each)) + 1 for each in found))
     sentence = found[bisect(ends, (reading.start + reading.end) // 2)]
+    if (counted := re.search(r"\bhow many (\w+)", question)) and _is_uncounted(counted[1], sentence):
+        return None
     return _saying(item, sentence, passage[reading.start : reading.end] if reading.kind == "span" else None, chance)
+
+
+def _is_uncounted(thing: str, sentence: str) -> bool:
+    """The reader takes any number that is near, as in "weighted keys and 400 voices"."""
+    said = terms(sentence)
+    before = [term for at, each in enumerate(said) if each == stem(thing) for term in said[max(at - 4, 0) : at]]
+    is_counted = any(term[0].isdigit() or term in ("a", "an", "one", "singl", "twin", "dual") for term in before)
+    return stem(thing) in said and not is_counted and not re.search(rf"{thing}\W+\d", sentence, re.IGNORECASE)
 
 
 def _closed(sentence: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from bot.models.runtime import Models
 from bot.products import cues, facts
-from bot.products.attributes import SURE, Attributes, covered
+from bot.products.attributes import SURE, Attributes, columns_in_unit, covered
 from bot.products.browsing import browse
 from bot.products.comparing import compare
 from bot.products.description import from_description
@@ -22,7 +22,7 @@ from knowledge_base.catalogue.units import attribute_key
 from knowledge_base.catalogue.words import alike, stem, terms
 
 # They leave a question about price or stock what it is: "how much is a pair of the _ in size 9?".
-_HARMLESS = re.compile("units?|pieces|pairs?|size|colou?r|version|model|new|pack|bottle|back|finish")
+_HARMLESS = re.compile("units?|pieces|pairs?|size|colou?r|version|model|new|pack|set|bottle|back|finish")
 _HAVING = frozenset(["contain", "contains", "support", "include", "use"])
 
 
@@ -41,7 +41,7 @@ class Desk:
 
     def answer(self, reading: Reading) -> Outcome | None:
         request, mention, room = reading.request, reading.mention, self.room
-        if request.says(cues.INTERNAL, cues.PROCEDURE):
+        if request.says(cues.INTERNAL, cues.PROCEDURE, cues.UNWANTED):
             return None
         if mention and mention.strays:
             if request.rest or not request.is_shopping:
@@ -55,7 +55,9 @@ class Desk:
             or browse(room, self.attributes, reading)
         ):
             return Outcome(reply, reply.kind != "decline" and (reading.is_sure or not mention or mention.is_kind))
-        items = [] if reading.others else room.items(reading.products[:MOST_OFFERS], reading)
+        if reading.others or (request.is_limited and len(reading.products) > 1) or request.exclusions:
+            return None
+        items = room.items(reading.products[:MOST_OFFERS], reading)
         outcome = next(filter(None, (self._about(item, request, reading.is_sure) for item in items)), None)
         if outcome and len(reading.products) > 1:
             return replace(outcome, reply=which_one(items, len(reading.products) > len(items)))
@@ -96,7 +98,7 @@ class Desk:
         if request.says(cues.OPTIONS):
             is_one_asked = item.chosen_by and request.is_yes_or_no and item.stock
             return facts.stock(item, False) if is_one_asked else facts.options(item)
-        is_about_it = request.says(cues.STOCK, cues.PRONOUN, cues.ORDINAL, "_") or item.chosen_by
+        is_about_it = request.says(cues.STOCK, cues.PRONOUN, cues.ORDINAL, r"_|any( \?)?$") or item.chosen_by
         return self._stock(item, request) if wants_stock and is_about_it and not request.degree else None
 
     def _instead(self, item: Item, request: Request, wanted: list[str]) -> Reply | None:
@@ -124,6 +126,9 @@ class Desk:
         # "What sizes?" means the option called "Frame size".
         options = [each for each in item.product.options if covered(asked, each) == set(asked)]
         spelt_out = self.attributes.by_words(asked, own) or options
+        if not spelt_out:
+            in_unit = [each for each in own if attribute_key(each) in columns_in_unit(self.room.index, asked)]
+            spelt_out = in_unit if len(in_unit) == 1 else []
         if not spelt_out and request.says("how long"):
             lasting = [each for each in own if re.search(r"\d.*(hour|day|week|month|year)", "".join(item.values(each)))]
             spelt_out = self.attributes.by_words([word for word in asked if word not in ("long", "last")], lasting)

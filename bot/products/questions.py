@@ -2,16 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
 
 from bot.products import cues
+from bot.products.exclusions import Exclusion, exclusions_in
 from bot.products.limits import MARK, Bound, without_limits
 from knowledge_base.catalogue.names import Mention, Names
 from knowledge_base.catalogue.words import SMALL_WORDS
 
-_CLAUSE_END = re.compile(r" [,.;:?!](?: |$)| (?=how much (?:is|are|does|do) (?:it|that|they)\b)")
+# Many customers type no commas, so a clause also ends where a question plainly starts.
+_CLAUSE_END = re.compile(
+    r" [,.;:?!](?: |$)| (?=(?:how much|whats the|what is the|(?:know|me|out) the price)\b)"
+    r"| (?=(?:and|so|but) (?:i |im )?(?:was |just )?(?:need|want|wanted|wonder\w*|would|id|do you|have you)\b)"
+)
 _DEGREES = [(re.compile(rf"\b(?:({most})|{more})\b"), is_more, of) for more, most, is_more, of in cues.DEGREES]
 
 
@@ -30,6 +35,7 @@ class Request:
     tokens: list[str]
     """All of them, since any may choose a variant."""
     bounds: list[Bound]
+    exclusions: list[Exclusion] = field(default_factory=list)
 
     def says(self, *any_of: re.Pattern[str] | str) -> bool:
         """Only whole words count."""
@@ -50,8 +56,12 @@ class Request:
         if self.says(cues.POLICY) or not any(asks):
             return self.text
         # A word or two may add to the question, as in "the _, engraved, how much?".
-        kept = [asks[at] or (len(each.split()) <= 2 and (at > 0 or "_" in each)) for at, each in enumerate(clauses)]
-        return " ".join(each if is_kept else _naming(each) for each, is_kept in zip(clauses, kept, strict=True))
+        kept = [
+            asks[at] or cues.DEMANDING.search(each) or (len(each.split()) <= 2 and (at > 0 or "_" in each))
+            for at, each in enumerate(clauses)
+        ]
+        parts = (each if is_kept else _naming(each) for each, is_kept in zip(clauses, kept, strict=True))
+        return " ".join(filter(None, parts))
 
     @cached_property
     def rest(self) -> list[str]:
@@ -63,13 +73,17 @@ class Request:
         )
         text = re.sub(r"\bhow (?:much|many) \w+(?= .*\bhold\b)", "", text)
         text = text.replace(self.degree.word, " ") if self.degree else text
-        for cue in (cues.FILLING, cues.EARLIER_PRICE, cues.PRICE, cues.ORDINAL, cues.REPLACED):
+        for cue in (cues.EARLIER_PRICE, cues.FILLING, cues.PRICE, cues.ORDINAL, cues.REPLACED):
             text = cue.sub(" ", text)
         return [word for word in text.split() if word[0].isalnum() and word not in SMALL_WORDS]
 
     @property
+    def is_limited(self) -> bool:
+        return bool(self.bounds or self.exclusions)
+
+    @property
     def is_shopping(self) -> bool:
-        return bool(self.bounds) or self.says(cues.PRICE, cues.STOCK, cues.SELLING)
+        return self.is_limited or self.says(cues.PRICE, cues.STOCK, cues.SELLING)
 
     @property
     def is_bare(self) -> bool:
@@ -97,12 +111,13 @@ class Question:
     tokens: list[str]
     mentions: list[Mention]
     bounds: list[Bound]
+    exclusions: list[Exclusion] = field(default_factory=list)
 
     def about(self, mentions: Sequence[Mention]) -> Request:
         masked = list(self.tokens)
         for mention in sorted(mentions, key=lambda each: -each.start):
             masked[mention.start : mention.stop] = ["_"]
-        return Request(" ".join(masked), self.tokens, self.bounds)
+        return Request(" ".join(masked), self.tokens, self.bounds, self.exclusions)
 
     def words_of(self, mention: Mention) -> list[str]:
         return self.tokens[mention.start : mention.stop]
@@ -110,7 +125,23 @@ class Question:
 
 def parse(text: str, names: Names) -> Question:
     text, bounds = without_limits(text)
-    return Question(*names.read(text), bounds)
+    question = Question(*names.read(text), bounds)
+    return _without_exclusions(question, names) or question
+
+
+def _without_exclusions(question: Question, names: Names) -> Question | None:
+    """With a mark in place of each, if they all narrow a kind of product that it asks for."""
+    if not (exclusions := exclusions_in(question.tokens)):
+        return None
+    left = list(question.tokens)
+    for each in reversed(exclusions):
+        left[each.start : each.stop] = [MARK]
+    lifted = Question(*names.read(" ".join(left)), question.bounds, exclusions)
+    for kind in lifted.mentions:
+        is_open = kind.is_kind and len(kind.products) > 1 and not lifted.about([kind]).says("(the|this|that|my) _")
+        if is_open and all(each.can_be_judged(names.index, kind.pool) for each in exclusions):
+            return lifted
+    return None
 
 
 def _naming(clause: str) -> str:

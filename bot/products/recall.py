@@ -38,7 +38,10 @@ class Recall:
             and not request.rest
             and not request.says(cues.PRONOUN, "things?|items?|overall|shop")
         ):
-            return Reading(request, context.kind.products, context.kind)
+            return Reading(_within(request, context.request), context.kind.products, context.kind)
+        if context.kind and len(context.focus) > 1 and request.says(cues.REFINING):
+            refined = replace(request, text=cues.REFINING.sub("any _", request.text))
+            return Reading(_within(refined, context.request), context.kind.products, context.kind)
         return self._in_focus(request, context) if context.focus else None
 
     def _in_focus(self, request: Request, context: Context) -> Reading | None:
@@ -116,3 +119,12 @@ class Recall:
             else earlier.without({word for word in earlier.rest if self.index.having(OPTION, stem(word)).any()})
         )
         return replace(reading, request=replace(kept, tokens=tokens), is_sure=True)
+
+
+def _within(request: Request, earlier: Request | None) -> Request:
+    """A choice among what was just listed keeps that list's conditions. A new limit replaces one of its kind."""
+    if earlier is None or not (earlier.is_limited or earlier.says(cues.SELLING, "cheapest")):
+        return request
+    kept = [each for each in earlier.bounds if all(each.base != new.base for new in request.bounds)]
+    text = " ".join([*earlier.rest, request.text])
+    return replace(request, text=text, bounds=[*kept, *request.bounds], exclusions=earlier.exclusions)

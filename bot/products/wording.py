@@ -162,7 +162,7 @@ def attribute_sentence(item: Item, heading: str) -> str:
         return f"{item.does(_PHRASES[label])} {value}."
     if re.search(r" (in|for|by|of|with|from)$", label):
         return f"{item.does('is')} {label} {value}."
-    return f"The {label} of {item.the} {'are' if re.search('[^sui]s$', label) else 'is'} {value}."
+    return f"The {label} of {item.the} {'are' if re.search('[^sui]s$', label.split(' of ')[0]) else 'is'} {value}."
 
 
 def answer(

@@ -55,6 +55,7 @@ _INTERNAL = re.compile(
     r"|(?<!tasting )(?<!flavour )(?<!flavor )(?<!scent )(?<!top )(?<!base )(?<!heart )notes?|warehouse|bin|location"
     r"|aisle|sold|sales|revenue|forecast|returns? rate|defects?|discount|rebate|prices?|pricing|value|tax\w*|vat|duty"
     r"|tariff|hs|account\w*|ledger|invoice|po|e ?mail|contact|password|token|id|seo|meta|images?|created|updated"
+    r"|orders?|customers?|stock|turnover|spend|net$|fees?|agent|claims?|faults?|issues?|complaints?|returns|views|to be"
     r"|modified|ek|einkauf\w*|lieferant\w*|marge|fournisseur|achat|coste?o?|proveedor|inkoop\w*|leverancier)\b"
 )
 _PUBLIC = re.compile(
@@ -62,20 +63,24 @@ _PUBLIC = re.compile(
     r"|capacity|volume|warranty|guarantee|ingredients|allergens?|flavou?r|origin|made in|battery|power|voltage|screen"
     r"|display|storage|memory|ram|cpu|gpu|processor|resolution|ports?|connectivity|speed|finish|style|pattern|fit|care"
     r"|model|author|publisher|pages|language|format|vegan|vegetarian|organic|gluten|abv|waterproof|os|ip rating"
-    r"|variant|option|features?|includes?|included|tasting|scent|gender|age|range|load|type)\b"
+    r"|variant|option|features?|includes?|included|tasting|scent|gender|age|range|load|type|spf|carat|sole|heel)"
+    # It must say what the column is: "Storage bay" and "Brand rating" are no specifications.
+    r"( (life|time|name|notes?|instructions|info|information|period|output|level|label|version|slots|\d))?$"
 )
 _LIKE_PUBLIC = (
     "product specification, technical feature, colour, material, size, weight, capacity, battery life, power output, "
     "connector, noise level, energy rating, water resistance, ingredients, nutrition, dietary, roast, grape variety, "
     "shelf life, washing instructions, dishwasher safe, assembly required, number of seats, brakes, gears, motor, "
     "sleeve, season, genre, sunlight, watering, pet friendly, suitable for, difficulty, number of players, shape, "
+    "number of parts, number of buttons, flowering season, life stage, "
     "temperature, wireless, camera, refresh rate, firmness, thread count, country, strength, skin type"
 )
 _LIKE_INTERNAL = (
     "cost price, profit margin, supplier, bought from, provider, partner, purchase order, internal notes, "
     "staff comments, other information, warehouse location, sales figures, stock control, accounting, payment terms, "
     "lead time, contract, customer, person responsible, approved by, review status, priority, marketing campaign, "
-    "competitor, complaints, known issues, failure rate, launch date, minimum order, amount, net, rank, custom field"
+    "competitor, complaints, known issues, failure rate, launch date, minimum order, amount, net, rank, custom field, "
+    "storage place, supplier rating, range planning, to be delisted"
 )
 # How much more like a specification than like a business record an unfamiliar heading must be.
 LEAST_LEAD = 0.05

@@ -42,7 +42,7 @@ class Mention:
 
 class Names:
     def __init__(self, index: Index, is_english: Callable[[str], bool]) -> None:
-        self._index, self._is_english = index, is_english
+        self.index, self._is_english = index, is_english
 
     def read(self, text: str) -> tuple[list[str], list[Mention]]:
         """The text's tokens with their spelling mended, and the mentions among them in order."""
@@ -62,8 +62,8 @@ class Names:
         """The products whose whole names stand in the text, in order."""
         found, at, ids = terms(text)[: 4 * MOST_WORDS], 0, []
         while at < len(found):
-            sizes = range(min(LONGEST_NAME, len(found) - at), 0, -1) if NAME + found[at] in self._index.postings else ()
-            matches = ((size, self._index.with_name(found[at : at + size])) for size in sizes)
+            sizes = range(min(LONGEST_NAME, len(found) - at), 0, -1) if NAME + found[at] in self.index.postings else ()
+            matches = ((size, self.index.with_name(found[at : at + size])) for size in sizes)
             size, named = next((each for each in matches if each[1]), (1, []))
             ids += named[:1] if size > 1 or found[at] not in SMALL_WORDS else []
             at += size
@@ -81,15 +81,15 @@ class Names:
         if len(parts) < size or not (parts[0][0].isalnum() and parts[-1][0].isalnum()) or "," in parts:
             return False
         joined = "".join(parts)
-        if self._index.has(code(joined), CODE):
+        if self.index.has(code(joined), CODE):
             return True
-        is_apart = all(self._index.has(stem(part), NAME) for part in parts)
-        return size <= 3 and SMALL_WORDS.isdisjoint(parts) and not is_apart and self._index.has(stem(joined), NAME)
+        is_apart = all(self.index.has(stem(part), NAME) for part in parts)
+        return size <= 3 and SMALL_WORDS.isdisjoint(parts) and not is_apart and self.index.has(stem(joined), NAME)
 
     def _mended(self, word: str) -> list[str]:
-        index = self._index
+        index = self.index
         if (
-            not 4 <= len(word) <= LONGEST_WORD
+            not 3 <= len(word) <= LONGEST_WORD
             or word in SMALL_WORDS
             or stem(word) in SYNONYMS
             or index.has(code(word), CODE)
@@ -108,9 +108,13 @@ class Names:
         if not word.isalpha() or (index.has(stem(word)) and len(word) - len(stem(word)) < 4):
             return [word]  # A code matches exactly or not at all.
         choices = index.by_initial.get(word[0], [])
-        near = process.extractOne(word, choices, scorer=OSA.distance, score_cutoff=1 if len(word) < 8 else 2)
-        if near or len(word) < 7:
-            return [near[0] if near else word]
+        near = process.extractOne(word, choices, scorer=OSA.distance, score_cutoff=min(len(word) // 4, 2))
+        if near:
+            return [near[0]]
+        # It may be cut short, as in "cardi".
+        longer = {stem(each): each for each in choices if each.startswith(word) and index.has(stem(each), HEAD)}
+        if len(longer) == 1 or len(word) < 7:
+            return [*longer.values()] if len(longer) == 1 else [word]
         # A long word may be spelt by ear, as in "neckless".
         choices = [each for each in choices if abs(len(each) - len(word)) <= 1]
         similar = process.extractOne(word, choices, scorer=JaroWinkler.similarity, score_cutoff=0.89)
@@ -123,8 +127,8 @@ class Names:
             before, after = found[at - 1] if at else "", found[at + 1] if at + 1 < len(found) else "."
             if word in SMALL_WORDS:
                 is_letter = word == "a" and not after[0].isalnum()
-                belongs = is_letter or not self._index.joints.isdisjoint([(before, word), (word, after)])
-                belongs = belongs and (is_letter or (word, after) in self._index.joints or word not in _LINKS)
+                belongs = is_letter or not self.index.joints.isdisjoint([(before, word), (word, after)])
+                belongs = belongs and (is_letter or (word, after) in self.index.joints or word not in _LINKS)
             else:
                 is_adjective = before == "how" or (before == "most" and after.isalpha() and after not in SMALL_WORDS)
                 belongs = word[0].isalnum() and not is_adjective
@@ -138,13 +142,13 @@ class Names:
         """Takes "a battery for the Pipit" as one name, if some battery fits all of it."""
         if not _LINK.fullmatch(" ".join(found[earlier.stop : start])) or earlier.strays:
             return None
-        fitting = earlier.pool & self._index.having(HEAD, stem(found[earlier.stop - 1]))
+        fitting = earlier.pool & self.index.having(HEAD, stem(found[earlier.stop - 1]))
         for word in found[start:stop]:
-            fitting &= self._index.strengths(word) > 0
+            fitting &= self.index.strengths(word) > 0
         return self._mention(found, earlier.start, stop, fitting) if fitting.any() else None
 
     def _mention(self, found: list[str], start: int, stop: int, within: np.ndarray | None = None) -> Mention | None:
-        index = self._index
+        index = self.index
         spots = [at for at in range(start, stop) if found[at] not in _LINKS] or list(range(start, stop))
         strengths = np.array([index.strengths(found[at]) for at in spots])
         if within is not None:
@@ -204,4 +208,4 @@ class Names:
 
     def _continues_name(self, last: str, word: str) -> bool:
         is_number = any(map(str.isdigit, word)) and not re.fullmatch(r"[\d.]+[a-z]{4,}", word)
-        return is_number or word in _MODEL_SUFFIXES or (stem(last), stem(word)) in self._index.unlisted_pairs
+        return is_number or word in _MODEL_SUFFIXES or (stem(last), stem(word)) in self.index.unlisted_pairs

@@ -69,9 +69,12 @@ def _from_table(name: str, content: bytes) -> list[tuple[str, Record]]:
     rows = [(row.place, [cell.strip().replace("\xa0", " ") for cell in row.cells]) for row in table.rows]
     if rows and re.fullmatch(r"((grand |sub)?totals?|sum):?", next(filter(None, rows[-1][1]), ""), re.IGNORECASE):
         rows.pop()
-    if rows and all(not cell or _is_unit(cell.strip("()[]")) for cell in rows[0][1]):
+    if rows and all(cell in cells.BLANK or _is_unit(cell.strip("()[]")) for cell in rows[0][1]):
         units = (cell.strip("()[]") for cell in rows.pop(0)[1])
-        headings = [f"{each} ({unit})" if each and unit else each for each, unit in zip(headings, units, strict=True)]
+        headings = [
+            f"{each} ({unit})" if each and unit not in cells.BLANK and not each.endswith(")") else each
+            for each, unit in zip(headings, units, strict=True)
+        ]
     return [(place, {each: cell for each, cell in zip(headings, row, strict=True) if each}) for place, row in rows]
 
 

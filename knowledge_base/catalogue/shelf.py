@@ -16,12 +16,13 @@ class Shelf:
         """If another thread takes longer than `patience` seconds to index a large import, the index before it serves.
 
         That is safe, as products are read from SQL, unless a column has been made internal meanwhile.
+        The first index is waited for, or a document's old price would be said in place of the catalogue's.
         """
         if self._catalogue.state()[0] == self._index.revision:
             return self._index
         if not self._lock.acquire(timeout=patience):
             index = self._index
-            if index.public <= _public(self._catalogue.columns()):
+            if index.revision >= 0 and index.public <= _public(self._catalogue.columns()):
                 return index
             self._lock.acquire()
         try:

@@ -1,6 +1,7 @@
 """Measurements: "1,5 kg", or "1500" under the heading "Weight (g)"."""
 
 import re
+import unicodedata
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -97,7 +98,7 @@ def measure(text: str) -> Measure | None:
 @lru_cache(4096)
 def split_heading(heading: str) -> tuple[str, str]:
     """The attribute's name, and the unit that its heading gives."""
-    heading = " ".join(re.sub(r"_|(?<=[a-z]{3})(?=[A-Z][a-z])", " ", heading).split())
+    heading = " ".join(re.sub(r"_|(?<=[a-z]{3})(?=[A-Z][a-z])", " ", unicodedata.normalize("NFKC", heading)).split())
     found = _HEADING.fullmatch(heading)
     if found and found[2] and (found[2].lower() in UNITS or len(found[2]) <= 4):
         return found[1], found[2]

@@ -54,6 +54,23 @@ ASKING_WORDS = frozenset(
     )
 )
 SMALL_WORDS = FUNCTION_WORDS | ASKING_WORDS
+_TEXT_SPEAK = {
+    short: word
+    for word, shorts in {
+        "what": "wat wot wht",
+        "whats": "wats wots whts",
+        "how": "hw",
+        "much": "mch",
+        "have": "hav hv",
+        "please": "plse plez",
+        "thanks": "thx thanx",
+        "about": "abt",
+        "available": "avail",
+        "the": "teh",
+        "you": "ya yall",
+    }.items()
+    for short in shorts.split()
+}
 _NUMBERS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 # Word vectors put "necklace" nearer to "bracelet" than "jumper" to "sweater", so they cannot stand in for this list.
 _SAME = """
@@ -93,7 +110,7 @@ def tokens(text: str) -> list[str]:
     found: list[str] = []
     for token in _TOKEN.findall(_ONE.sub("1", text)):
         if token.isalpha():
-            found.append(token)
+            found.append(_TEXT_SPEAK.get(token, token))
         else:
             found += _regularised(token)
     return found

@@ -1,5 +1,6 @@
 import json
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -159,10 +160,13 @@ INTERNAL = {
     **dict.fromkeys(["Margin", "GP%", "Mark-up", "Uplift", "Mgn"], "35%"),
     **dict.fromkeys(["Supplier", "Vendor", "Bought from", "Source", "Provider", "Lieferant", "Partner"], "Acme"),
     **dict.fromkeys(["Notes", "Comments", "Internal colour", "FYI", "Misc", "Known issues", "Column1"], "push these"),
+    **dict.fromkeys(["Storage bay", "Brand rating", "Fault type", "Range review", "Colour to be dropped"], "Poor"),
+    **dict.fromkeys(["Warranty claims", "Stock age", "Manufacturer net", "Size of last order", "No. of views"], "14"),
     **{"Weight cost": "3", "Lead time": "6 weeks", "Bin": "A4", "Last": "£3", "Units sold": "40", "Min qty": "12"},
 }
 PUBLIC = {
     **{"Colour": "Red", "Weight (kg)": "1.25", "Max load": "120 kg", "Tasting notes": "Plum", "Thread count": "400"},
+    **{"Number of keys": "61", "SPF": "30", "Power source": "Mains", "Care label": "Hand wash"},
     **{"Dishwasher safe": "Yes", "Noise": "42 dB", "Grape": "Merlot", "Seats": "3", "Run time": "9 hours"},
     **{"Power source": "Mains", "Brand": "Keld Ltd", "Brakes": "Disc", "Lens mount": "RF"},
 }
@@ -221,6 +225,21 @@ def test_questions_go_on_while_an_import_is_indexed_but_never_hear_what_it_repla
         assert [each.name for key in before.names if (each := shelf.product(before, key))] == ["Café Mug"]
         finish.set()
     assert list(after.result().names.values()) == ["Café Mug"]
+
+
+def test_the_first_index_is_waited_for(catalogue, monkeypatch):
+    load(catalogue, CLEAN)
+    shelf, indexing, live_ids = Shelf(catalogue), threading.Event(), catalogue.live_ids
+    monkeypatch.setattr(catalogue, "live_ids", lambda: (indexing.set(), time.sleep(0.3), live_ids())[-1])
+    with ThreadPoolExecutor() as threads:
+        threads.submit(shelf.current)
+        indexing.wait(30)
+        assert sorted(shelf.current(patience=0).names.values()) == ["Café Mug", "Teapot"]
+
+
+def test_a_row_of_units_may_have_dashes_and_repeat_a_heading(catalogue):
+    load(catalogue, "Name,Price,Stock,Weight (kg),Width\n,$,-,kg,cm\nMug,5,3,1,9\n")
+    assert stored(catalogue)["Mug"].variants[0].attributes == {"Weight (kg)": "1", "Width (cm)": "9"}
 
 
 def test_staged_rows_count_for_nothing_until_they_are_switched_on(engine, models):

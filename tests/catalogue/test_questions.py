@@ -112,6 +112,64 @@ def test_a_near_name_is_not_answered_with_its_neighbour(route, name):
     assert not any(word in reply.model_dump_json() for word in ("Aria 18", "Summit", "2199", "799"))
 
 
+@pytest.mark.parametrize(
+    ("messages", "opening"),
+    [
+        (["guitar straps that are not leather"], "The Woven Guitar Strap costs £12.00."),
+        (["i dont want leather. which straps are under £50"], "The Woven Guitar Strap costs £12.00."),
+        (["cheapest amp apart from the brickhouse 10"], "The cheapest is the Brickhouse 15 Practice Amp"),
+        (["it has to have reverb, whats your cheapest amp"], "The cheapest is the Brickhouse 15 Practice Amp"),
+        (["which amps are out of stock"], "The Brickhouse 10 Practice Amp costs £59.00. It is out of stock."),
+        (["any amps around £250"], "The Brickhouse 50 Stage Amp costs"),
+        (["ukuleles under forty pounds"], "The Koa Bay Soprano Ukulele costs"),
+        (["ive got £40, is there a ukulele i could buy"], "The Koa Bay Soprano Ukulele costs"),
+        (["amps £70-£100"], "The Brickhouse 15 Practice Amp costs"),
+        (["amps under £100", "whats the most expensive one"], "The most expensive is the Brickhouse 15"),
+        (["guitar straps under £50", "any in blue?"], "The Woven Guitar Strap costs"),
+        (["how much is the d310", "and the footswitch, is that available"], "The Two-Button Footswitch is in stock."),
+        (["wats the price of the tenor ukul"], "The Koa Bay Tenor Ukulele costs £69.00."),
+        (["im starting a band and need to know the price of the rumble"], "The Voltline Rumble Bass costs £299.00."),
+        (["any chance you still have the sustain pedal"], "The Sustain Pedal costs £19.50. It is in stock."),
+        (["is the rumble in stock", "how many"], "We have 5 of the Voltline Rumble Bass in stock."),
+        (["how much do i save on the ember jacket"], "The Ember Down Jacket was 210"),
+        (["how many watts is the stage amp"], "The output of the Brickhouse 50 Stage Amp is 50 W."),
+        (["how many keys on the sonata 88"], "The number of keys of the Sonata 88 Digital Piano is 88."),
+    ],
+)
+def test_conditions_are_kept_and_chatter_is_not(route, messages, opening):
+    assert said(route, *messages).startswith(opening)
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        ["any chocolate without hazelnuts"],
+        ["im allergic to nuts, whats your cheapest chocolate"],
+        ["i dont like anything noisy. which amps are under £100"],
+        ["any amps that arent noisy"],
+        ["whats the second cheapest amp"],
+        ["i want the rumble with engraving, how much"],
+        ["for a custom size how much is the piano stand"],
+        ["how much is the rumble", "do you sell bagpipes", "how much are they"],
+    ],
+)
+def test_a_condition_that_cannot_be_judged_is_not_dropped(route, messages):
+    assert said(route, *messages) == FROM_DOCUMENTS
+
+
+def test_the_other_one_is_of_the_same_kind(tmp_path, models):
+    route = route_in(tmp_path, models)
+    route.import_file("a.csv", b"name,price\nRed Lamp,30\nGreen Lamp,20\nGreen Mug,5\n")
+    assert said(route, "which is cheaper the red lamp or the green one").startswith("The Green Lamp is cheaper")
+
+
+def test_a_count_is_not_taken_from_a_neighbouring_number(tmp_path, models):
+    route = route_in(tmp_path, models)
+    route.import_file("a.csv", b"name,description\nSonata Keyboard,Touch-sensitive keys and 400 voices.\n")
+    assert said(route, "how many keys has the sonata keyboard got") == FROM_DOCUMENTS
+    assert "400 voices" in said(route, "how many voices has the sonata keyboard got")
+
+
 def test_an_ambiguous_name_gets_a_question_back_whose_buttons_answer(route):
     reply, _ = talk(route, "how heavy is the vista?")
     assert (reply.kind, [each.product for each in reply.sources]) == (
