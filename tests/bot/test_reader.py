@@ -16,8 +16,10 @@ def span(models, passage, question, *earlier):
 
 
 def test_history_decides_what_a_follow_up_means(models):
-    assert "90" in span(models, STORY, "For how much?", "What did Mara sell?", "her red bicycle")
-    assert "40" in span(models, STORY, "For how much?", "What did Ines buy?", "a tent")
+    moves = "Mara moved to Leeds in 2004, where she worked as a nurse. "
+    moves += "Her brother Tom moved to Cork in 2011 and became a baker."
+    assert "2004" in span(models, moves, "When?", "Where did Mara move?", "Leeds")
+    assert "2011" in span(models, moves, "When?", "Where did Tom move?", "Cork")
 
 
 def test_yes_no_and_unknown(models):
