@@ -46,7 +46,7 @@ def main(sets: list[Path], questions: int = 500) -> None:
                 app.learning.gatherer.run()
             took = time.perf_counter() - began
             with app.engine.connect() as connection:
-                group_of = dict(connection.execute(select(*gaps.c["conversation_id", "group_id"])).all())
+                group_of = {row.conversation_id: row.group_id for row in connection.execute(select(gaps))}
             app.engine.dispose()
         grouped, alike = same_pairs([group_of[id] for id in intents]), same_pairs(list(intents.values()))
         figures = {

@@ -80,7 +80,7 @@ class Groups:
 ASKED = select(*gaps.c["conversation_id", "seq", "question", "asked_at"])
 _COUNTS = select(
     func.count(gaps.c.conversation_id.distinct()), *(func.sum(cast(gaps.c[reason], Integer)) for reason in REASONS)
-)
+).select_from(gaps)
 
 
 def _described(connection: Connection, id: int, dismissed: bool) -> Group | None:
@@ -90,5 +90,5 @@ def _described(connection: Connection, id: int, dismissed: bool) -> Group | None
     keys = [wording_key(each.question) for each in latest]
     times, texts = Counter(keys), {key: each.question for key, each in zip(keys, latest, strict=True)}
     order = sorted(texts, key=lambda key: (bool(MASK.search(texts[key])), -times[key], len(key.split()) < 3, len(key)))
-    count, declined, thumbed_down, handed_off = connection.execute(_COUNTS.where(gaps.c.group_id == id)).one()
+    count, declined, thumbed_down, handed_off = map(int, connection.execute(_COUNTS.filter_by(group_id=id)).one())
     return Group(id, count, declined, thumbed_down, handed_off, dismissed, [texts[key] for key in order], latest)
