@@ -14,6 +14,7 @@ from dialogues.outbox import NotSent
 from dialogues.records import SELECT_MESSAGES, Message
 from dialogues.tables import messages
 from knowledge_base.library import all_live
+from knowledge_base.search.blocks import Blocks
 
 
 class Courier:
@@ -32,6 +33,8 @@ class Courier:
             if (wait := last_sent + self._channel.seconds_between - time.time()) > 0:
                 return wait
             self._check(connection, message, contact.customer)
+        if any(Blocks(self._engine).forbid(source["title"], source["quote"]) for source in _cited(message)):
+            raise NotSent("It quotes a passage that has since been blocked.", attempts=1)
         left = [each for each in enumerate(parts_of(message, self._channel)) if each[0] not in done]
         if not left:
             return None
@@ -44,8 +47,7 @@ class Courier:
         return self._channel.seconds_between if left[1:] else None
 
     def _check(self, connection: Connection, message: Message, customer: str) -> None:
-        cited = [source["version"] for source in (message.reply or {}).get("sources", ()) if source.get("version")]
-        if not all_live(connection, cited):
+        if not all_live(connection, [source["version"] for source in _cited(message)]):
             raise NotSent("It cites a document that has since been deleted or replaced.", attempts=1)
         if (most := self._channel.most_per_hour) and message.author is None:
             same = (messages.c.conversation_id == sends.c.conversation_id) & (messages.c.seq == sends.c.seq)
@@ -64,3 +66,8 @@ class Courier:
         except NotSent as error:
             self._state.note_error(str(error))
             raise
+
+
+def _cited(message: Message) -> list[dict[str, Any]]:
+    """The sources that are documents."""
+    return [source for source in (message.reply or {}).get("sources", ()) if source.get("version")]

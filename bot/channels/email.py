@@ -21,6 +21,7 @@ from dialogues.outbox import MOST_ATTEMPTS, NotSent
 LARGEST_LETTER = 25 * 1024 * 1024
 LETTERS_AT_ONCE = 20
 TOO_LARGE = f"This e-mail is larger than {LARGEST_LETTER // 2**20} MB. Read it in the mailbox."
+UNREADABLE = "This e-mail could not be read. Read it in the mailbox."
 Security = Literal["tls", "starttls", "none"]
 HOST = r"^[A-Za-z0-9.:-]{1,253}$"
 log = logging.getLogger(__name__)
@@ -108,11 +109,12 @@ class Email(Channel[EmailSettings]):
         fits = imap.fetch(uid, "RFC822.SIZE").get(uid, {}).get(b"RFC822.SIZE", 0) <= LARGEST_LETTER
         section = "" if fits else "HEADER"
         raw = imap.fetch(uid, f"BODY.PEEK[{section}]").get(uid, {}).get(f"BODY[{section}]".encode())
-        try:
-            return read_letter(raw or b"", self.settings.address.lower(), "" if fits else TOO_LARGE)
-        except Exception:  # One unreadable e-mail must not stop all later ones.
-            log.exception("Could not read the e-mail with UID %s. It stays in the mailbox", uid)
-            return None
+        for notice in ("" if fits else TOO_LARGE, UNREADABLE):
+            try:
+                return read_letter(raw or b"", self.settings.address.lower(), notice)
+            except Exception:  # One unreadable e-mail must not stop all later ones.
+                log.exception("Could not read the e-mail with UID %s. It stays in the mailbox", uid)
+        return None
 
     @contextmanager
     def _imap(self) -> Iterator[IMAPClient]:

@@ -3,6 +3,7 @@
 import email.policy
 import hashlib
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from email.message import EmailMessage, MIMEPart
 from typing import Any
@@ -19,6 +20,7 @@ MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,250}>")
 OWN_ID = re.compile(r"<deskhand\.([0-9a-f]{16})\.[\w.]+@[^<>\s]+>")
 MACHINE_SENDER = re.compile(r"(mailer-daemon|postmaster|no[-_.]?reply|do[-_.]?not[-_.]?reply|bounces?)[@+-]")
 MACHINE_HEADERS = ("list-id", "list-unsubscribe", "x-autoreply", "x-autorespond")
+FORWARDED = re.compile(r"(?im)^(?=-+ ?forwarded message ?-+|begin forwarded message:)")
 MOST_REFERENCES = 20
 
 
@@ -28,7 +30,7 @@ def own_id(thread: str, key: str, domain: str) -> str:
 
 
 def read_letter(raw: bytes, own_address: str, notice: str = "") -> Event | None:
-    """None for what must not be answered. `notice` stands in for a body that was not fetched."""
+    """None for what must not be answered. `notice` stands in for a body that was not fetched, or is unreadable."""
     message = email.message_from_bytes(raw, policy=email.policy.default)
     if message.get_content_type() == "multipart/report":
         return _bounce(message, raw)
@@ -46,7 +48,7 @@ def read_letter(raw: bytes, own_address: str, notice: str = "") -> Event | None:
     subject = _header(message, "subject")
     # Outlook quotes a reply and a forward alike, so only the subject tells them apart.
     is_reply = bool(earlier or re.match(r"(?i)re:", subject)) and not re.match(r"(?i)fwd?:", subject)
-    text = _new_text(message, is_reply)
+    text = "" if notice else _new_text(message, is_reply)
     files = [File(name="not received.txt", content=notice.encode())] if notice else _files(message)
     return Incoming(
         id=key,
@@ -105,17 +107,30 @@ def _bounce(report: EmailMessage, raw: bytes) -> Bounce | None:
 
 def _new_text(message: EmailMessage, is_reply: bool) -> str:
     """Without a signature or, in a reply, quoted history. What a first message quotes is new to the shop."""
-    if (body := message.get_body(("plain", "html"))) is None:
-        return ""
-    text = _decoded(body).replace("\r\n", "\n")
-    if body.get_content_subtype() == "html" and text.strip():
-        if is_reply and (found := quotequail.unwrap_html(text)):
-            text = found.get("html_top", "") + found.get("html_bottom", "")
-        text = "\n".join(block.text for block in read_fragment(text))
-    elif is_reply and (found := quotequail.unwrap(text)):
+    whole = "\n".join(_as_text(body, is_reply) for body in _bodies(message))
+    text, *forwarded = FORWARDED.split(whole, maxsplit=1)
+    if is_reply and (found := quotequail.unwrap(text)):
         around = f"{found.get('text_top', '')}\n{found.get('text_bottom', '')}"
         text = "\n".join(line for line in around.split("\n") if not line.startswith(">"))
-    return text.partition("\n-- \n")[0].strip()
+    return "\n\n".join([text.partition("\n-- \n")[0].strip(), *forwarded]).strip()
+
+
+def _bodies(part: MIMEPart) -> Iterator[MIMEPart]:
+    """Apple Mail starts a new part after each picture in the text."""
+    if part.get_content_type() == "multipart/mixed":
+        for each in part.iter_parts():
+            yield from _bodies(each)
+    elif (body := part.get_body(("plain", "html"))) is not None and not body.get_filename():
+        yield body
+
+
+def _as_text(body: MIMEPart, is_reply: bool) -> str:
+    text = _decoded(body).replace("\r\n", "\n")
+    if body.get_content_subtype() != "html" or not text.strip():
+        return text
+    if is_reply and (found := quotequail.unwrap_html(text)):
+        text = found.get("html_top", "") + found.get("html_bottom", "")
+    return "\n".join(block.text for block in read_fragment(text))
 
 
 def _decoded(body: MIMEPart) -> str:

@@ -30,7 +30,7 @@ OLDEST_SIGNATURE_SECONDS = 300
 PASSING_ERRORS = {"ratelimited", "rate_limited", "internal_error", "service_unavailable", "request_timeout"}
 TOKEN_ERRORS = {"invalid_auth", "not_authed", "token_expired", "token_revoked", "account_inactive"}
 MENTION = re.compile(r"<[@!][^<>]*>")
-LINK = re.compile(r"<(?:[^<>|]*\|)?([^<>]*)>")
+LINK = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 WEB_ADDRESS = re.compile(r"(https?://[^\s<>]*[^\s<>.,;:!?)])")
 
 
@@ -69,7 +69,7 @@ class Slack(Channel[SlackSettings]):
                     id=stamp,  # Not event_id: one message can cause two events.
                     address=_address(text_at(event, "channel"), user, text_at(event, "thread_ts") or stamp),
                     sender=user,
-                    text=html.unescape(LINK.sub(r"\1", MENTION.sub("", text_at(event, "text")))),
+                    text=html.unescape(LINK.sub(_spelled_out, MENTION.sub("", text_at(event, "text")))),
                     files=[
                         File(name=text_at(file, "name"), reference=text_at(file, "url_private_download"))
                         for file in objects(event, "files")
@@ -110,6 +110,12 @@ def _is_for_us(event: dict[str, Any]) -> bool:
     is_new = event.get("subtype") in (None, "file_share") and "edited" not in event
     is_direct = event.get("type") == "message" and event.get("channel_type") == "im"
     return bool(by_person and is_new and (is_direct or event.get("type") == "app_mention"))
+
+
+def _spelled_out(link: re.Match[str]) -> str:
+    """Slack also labels what was typed as a bare address."""
+    url, label = link.groups("")
+    return f"{label} ({url})" if url.startswith("http") and not url.endswith(label) else label or url
 
 
 def _address(channel: str, user: str, thread: str) -> str:

@@ -76,9 +76,7 @@ class Twilio(Channel[TwilioSettings]):
         if form.get("MessageStatus") in ("failed", "undelivered"):
             code = text_at(form, "ErrorCode")
             yield Bounce(id=key, reason=REASONS.get(code, f"Twilio could not deliver it (error {code})."))
-        elif form.get("To") == self.settings.number and not (
-            form.get("OptOutType") or text.strip().lower() in OPT_OUTS
-        ):
+        elif text_at(form, "To").lstrip("+") == self.settings.number.lstrip("+") and not _is_for_twilio(form):
             files = [
                 File(
                     name="file" + (mimetypes.guess_extension(form.get(f"MediaContentType{at}", "")) or ""),
@@ -104,6 +102,12 @@ class Twilio(Channel[TwilioSettings]):
 
 def _fields(webhook: Webhook) -> list[tuple[str, str]]:
     return parse_qsl(webhook.body.decode(errors="replace"), keep_blank_values=True)
+
+
+def _is_for_twilio(form: dict[str, str]) -> bool:
+    word = form.get("Body", "").strip().lower()
+    # "Yes" can be an opt-in word, but it is also how a customer answers the bot.
+    return word in OPT_OUTS or (bool(form.get("OptOutType")) and word.strip(".!") != "yes")
 
 
 def _problem_in(answer: dict[str, Any]) -> Problem | None:

@@ -5,11 +5,13 @@ import threading
 import httpx
 import pytest
 from playwright.sync_api import expect
+from sqlalchemy import select
 
 from bot.channels.base import Headers, Webhook
 from bot.channels.letters import read_letter
 from bot.channels.twilio import Twilio, TwilioSettings
-from tests.channels.harness import Person, connected_shop
+from knowledge_base.tables import versions
+from tests.channels.harness import SCRIPT, SOURCE, Person, connected_shop
 from tests.channels.mailbox import ADDRESS, Mailbox
 from tests.channels.services import PUBLIC_URL, SECRET, TOKEN, Slack, standing_in
 from tests.support.axe import assert_accessible
@@ -63,6 +65,20 @@ def test_a_send_whose_outcome_is_unknown_is_repeated(on):
     assert person.texts(2) == ["Re hi", "Re hi"]
 
 
+def test_a_reply_is_not_retried_once_its_passage_is_blocked(shop, on, monkeypatch):
+    shop.upload("warranty.md", b"# Battery\n\nYes.")
+    with shop.services.engine.connect() as connection:
+        source = SOURCE.model_copy(update={"version": connection.scalar(select(versions.c.id))})
+    monkeypatch.setitem(SCRIPT, "covered?", {"kind": "answer", "text": "Yes.", "sources": [source]})
+    person, _ = on("messenger")
+    person.is_refused("expired")
+    person.says("covered?")
+    seq = person.failure()["seq"]
+    shop.services.search.blocks.add(source.document, source.title, source.quote, "ada")
+    person.retry(seq)
+    assert "passage that has since been blocked" in person.failure()["reason"] and person.sent == []
+
+
 def test_after_24_hours_only_a_person_may_write_on_messenger(on):
     person, _ = on("messenger")
     person.is_refused("late", "late", "late")
@@ -95,14 +111,15 @@ def test_handshakes(shop):
 
 def test_slack_refuses_an_old_signature_and_answers_a_mention_in_its_thread(on, monkeypatch):
     person, slack = on("slack")
-    text = "<@UBOT> write to <mailto:a@example.com|a@example.com>"
+    text = "<@UBOT> write to <mailto:a@example.com|a@example.com> on <https://a.example/1|this>"
     mention = slack.event(person.id, type="app_mention", channel=f"C{person.id}", channel_type=None, text=text)
     with monkeypatch.context() as patch:
         patch.setattr(slack, "clock", lambda: 1_700_000_000)
         assert slack.post(mention).status_code == 403
     slack.post(mention)
     (reply,) = person.receives(1)
-    assert (reply.text, reply.body["thread_ts"]) == ("Re write to a@example.com", mention["event"]["ts"])
+    assert reply.text == "Re write to a@example.com on this (https://a.example/1)"
+    assert reply.body["thread_ts"] == mention["event"]["ts"]
 
 
 def test_telegram_registers_its_webhook_and_stops_a_buttons_spinner(shop, on):
@@ -122,6 +139,13 @@ def test_twilios_published_signature():
     body = b"CallSid=CA1234567890ABCDE&Caller=%2B14158675309&Digits=1234&From=%2B14158675309&To=%2B18005551212"
     headers = Headers({"X-Twilio-Signature": "RSOYDt4T1cUTdK1PDd93/VVr8B8="})
     assert twilio.verify(Webhook("https://mycompany.com/myapp.php?foo=1&bar=2", headers, body))
+
+
+@pytest.mark.parametrize(("number", "more"), [("15550100", b""), ("+15550100", b"&OptOutType=START")])
+def test_twilio_takes_a_yes_that_is_an_opt_in_word_and_a_number_set_without_its_plus(number, more):
+    twilio = Twilio(TwilioSettings(account="AC1", token="12345", number=number))
+    body = b"MessageSid=SM1&From=%2B15550101&To=%2B15550100&Body=Yes" + more
+    assert [each.text for each in twilio.parse(Webhook("", Headers(), body))] == ["Yes"]
 
 
 @pytest.mark.parametrize("case", ["elsewhere", "redirected", "too large"])
@@ -204,6 +228,31 @@ def test_a_contact_forms_email_is_from_its_reply_to_and_a_forward_is_kept():
     sent.add_attachment(Mailbox().text("courier", "Sorry", Subject="Parcel 8"))
     letter = read_letter(bytes(sent), ADDRESS)
     assert letter.email == "ada@example.com" and "Parcel 7" in letter.text and b"Parcel 8" in letter.files[0].content
+
+
+@pytest.mark.parametrize("headers", [{}, {"In_Reply_To": "<1@example.com>"}])
+def test_a_forward_is_kept_after_a_signature_and_in_a_reply(headers):
+    body = "See below\n\n-- \nAda, 555 0100\n\nBegin forwarded message:\n\nFrom: Courier\nSubject: Lost\n\nParcel 7"
+    text = read_letter(bytes(Mailbox().text("ada", body, **headers)), ADDRESS).text
+    assert "See below" in text and "Parcel 7" in text and "555" not in text
+
+
+def test_text_after_a_picture_in_an_email_is_read():
+    sent = Mailbox().text("ada", "It came like this:", In_Reply_To="<1@example.com>")
+    sent.add_attachment(b"picture", "image", "png", filename="dent.png", disposition="inline")
+    sent.add_attachment(f"Can I return it?\n\n{OLD}\n> Old\n", disposition="inline")
+    sent.add_attachment("Not the message", filename="log.txt", disposition="inline")
+    letter = read_letter(bytes(sent), ADDRESS)
+    assert letter.text == "It came like this:\n\nCan I return it?"
+    assert [file.name for file in letter.files] == ["dent.png", "log.txt"]
+
+
+def test_an_unreadable_email_reaches_the_inbox_as_a_note(on):
+    person, mailbox = on("email")
+    letter = mailbox.text(person.id, "", Subject="Broken")
+    letter.set_content(b"+2AA-", "text", "plain", params={"charset": "utf-7"})
+    mailbox.post(letter)
+    assert b"Read it in the mailbox" in person.attachments()[0].content
 
 
 def test_old_mail_is_left_alone_and_a_renumbered_mailbox_is_read_again(shop, on):
