@@ -1,11 +1,11 @@
-"""Loads conversations as transcripts, with the names that must be masked in them."""
+"""Loads conversations as transcripts, with the names and order numbers that must be masked in them."""
 
 import re
 from functools import lru_cache
 
 from bot.answering.questions import clipped
 from bot.intents.classifier import IntentClassifier
-from bot.learning.masking import Masker
+from bot.learning.masking import Masker, references_in
 from bot.learning.transcripts import Transcript
 from bot.models.runtime import Embedder
 from bot.phrases import SMALL_TALK
@@ -28,7 +28,8 @@ class Archive:
 
     def names_in(self, conversation_id: str, transcript: Transcript) -> set[str]:
         given = re.findall(r"[^\W\d_]{2,}", (self._conversations.get(conversation_id).name or "").casefold())
-        return {*given, *self.masker.names_in(each.text for each in transcript.messages if each.role != "bot")}
+        texts = [each.text for each in transcript.messages if each.role != "bot"]
+        return {*given, *self.masker.names_in(texts)}.union(*map(references_in, texts))
 
     def _has_topic(self, text: str) -> bool:
         intent = self._intents.route(text, self.vector_of(text))

@@ -9,7 +9,7 @@ import numpy as np
 from bot.answering.questions import clipped
 from bot.models.runtime import Embedder
 
-MASK = re.compile(r"\\?\[(?:name|e-mail|phone|card|account|order number|address)\\?\]", re.IGNORECASE)
+MASK = re.compile(r"\\?\[(?:name|e-mail|phone|card|account|order number|address|personal link)\\?\]", re.IGNORECASE)
 
 _WORD = r"[A-ZÀ-ÖØ-Þ][^\W\d_]+(?:['’-](?!s\b)[^\W\d_]+)*|O['’][A-Z]\w+"
 _STREET = (
@@ -26,10 +26,13 @@ _ADDRESS = (
     rf"|\b(?:{_POSTCODE})\b|\b(?i:p\.? ?o\.? box) \d+|\b\w{{2,30}}(?:straße|strasse|straat|weg|gatan) \d+\w?"
 )
 _UNIT = r"(?! ?(?:%|days?|weeks?|months?|hours?|items?|units?|pieces?|mAh|km|miles)\b)"
+# A parameter, a long number or a token, as in a link that tracks a parcel or resets a password.
+_KEY_IN_LINK = r"[?&#][\w-]{1,40}=|\d{5}|/(?=[a-z]{0,40}\d)[a-z\d]{8}"
 # In order: what an earlier rule has taken, a later one does not see. Only the group `it`, if there is one, is hidden.
 RULES = [
     (label, re.compile(pattern))
     for label, pattern in [
+        ("personal link", rf"(?i)(?:https?://|www\.)(?=\S{{0,300}}?(?:{_KEY_IN_LINK}))[^\s<>]*[^\s<>.,;:!?)]"),
         ("e-mail", r"(?<![\w.+'-])[\w.+'-]+(?:@|%40)[\w-]+(?:\.[\w-]+)+"),
         ("account", r"\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?[A-Z\d]{1,3})?\b"),
         ("card", r"(?<![\w+])\d{4}(?:[ -]?\d){11,15}\b"),
@@ -45,6 +48,7 @@ RULES = [
          rf"|(?<![\w£$€.,])(?=\w{{0,30}}\d{{6}})\w+\b{_UNIT}"),
     ]
 ]  # fmt: skip
+REFERENCE = re.compile(r"(?i)(?<![\w£$€.,-])[a-z-]{0,8}\d{4}[\w-]*")
 CAPITALISED = re.compile(rf"(?<![\w\[])(?:{_WORD})(?: (?:(?:van|von|de|da|der|al|bin) )*(?:{_WORD})){{0,3}}")
 ANY_WORD = re.compile(r"(?<![\w\[])[^\W\d_]{2,}\b(?!\]|-mail\])")
 INTRODUCED = re.compile(
@@ -81,12 +85,14 @@ class Masker:
         self._sounds_like_a_name("Ann")
 
     def masked(self, text: str, names: Collection[str] = (), most_words: int | None = None) -> str:
-        """`names` are those known from elsewhere in the conversation."""
+        """`names` are those known from elsewhere in the conversation, and its order numbers."""
+        known = {*names, *references_in(text)}
         for label, rule in RULES:
             text = rule.sub(partial(_hidden, label), text)
+        text = REFERENCE.sub(lambda found: "[order number]" if found[0].casefold() in known else found[0], text)
         if most_words:  # Only now, or half of a number could be left.
             text = clipped(text, most_words)
-        known = {*names, *self.names_in([text])}
+        known |= self.names_in([text])
         text = CAPITALISED.sub(lambda found: self._without_name(found[0], known), text)
         text = ANY_WORD.sub(lambda found: "[name]" if found[0].casefold() in known else found[0], text)
         return re.sub(r"\[name\](?: \[name\])+", "[name]", text)
@@ -118,6 +124,13 @@ class Masker:
     @cached_property
     def _examples(self) -> np.ndarray:
         return self._embedder.embed([*PEOPLE.split(), *THINGS.split()])
+
+
+def references_in(text: str) -> set[str]:
+    """The order numbers that a message calls so, or that are all it says, as in an answer to "Which order?"."""
+    called = [found[0] for label, rule in RULES if label == "order number" for found in rule.finditer(text)]
+    alone = [text] if len(text.split()) == 1 else []
+    return set(REFERENCE.findall(" ".join([*called, *alone]).casefold()))
 
 
 def _hidden(label: str, found: re.Match[str]) -> str:

@@ -108,6 +108,8 @@ class Teacher:
             id = self.faq.add(entry)
         else:
             old = self.faq.get(id)
+            if old.audience == "staff":  # Its wordings and link would be published, and the staff's answer lost.
+                raise Refused("That FAQ entry is for staff only. Change it on its own page, or reword the question.")
             merged = (*old.questions, *entry.questions)
             self.faq.update(id, replace(old, questions=merged, answer=answer, audience="public", button_only=False))
             self.cases.forget_expected(as_quote(as_reply(old.answer)))

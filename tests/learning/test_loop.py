@@ -9,6 +9,7 @@ from bot.cli import app as command_line
 from bot.learning.tables import cases, gaps, groups
 from bot.web.access import SIGN_IN_COOKIE
 from dialogues.tables import conversations
+from knowledge_base.faq.entries import Entry
 from tests.support.waiting import wait_for
 
 WARRANTY = "How long is the frame warranty?"
@@ -189,6 +190,15 @@ def test_a_correction_wins_and_its_case_runs_from_the_command_line(shop, monkeyp
 
     shop.admin.delete(f"/faqs/{entry}")
     assert evaluate()[0] == 1
+
+
+def test_a_correction_does_not_publish_a_staff_only_entry(shop):
+    entry = Entry(("What is the trade discount?",), "Forty per cent.", "staff", "https://intranet.example/margins")
+    id = shop.services.faq.store.add(entry)
+    body = {"questions": list(entry.questions), "answer": "Ask us.", "replaces": id}
+    response = shop.admin.post(f"/conversations/{chat(shop, 'hello').id}/messages/2/correction", json=body)
+    assert "for staff only" in response.json()["detail"]
+    assert shop.services.faq.store.get(id) == entry
 
 
 def test_bad_requests_are_explained(shop):
