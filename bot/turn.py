@@ -56,10 +56,15 @@ class Turns:
                 raise ConversationChanged("The draft quotes a passage that has since been blocked. Reply yourself.")
             memory = {key: value for key, value in (conversation.memory | draft.memory).items() if value is not None}
             decision = Decision(first, memory, afterwards=next(iter(rest), None))
+            message = self.conversations.messages(conversation_id, after=seq - 1)[0]
+            history = self.conversations.recent(conversation_id, KEPT_UTTERANCES, before=seq)
             if first.route == "flow":
-                message = self.conversations.messages(conversation_id, after=seq - 1)[0]
-                history = self.conversations.recent(conversation_id, KEPT_UTTERANCES, before=seq)
                 decision = self._decide(conversation, message, history)
+            elif unversioned := [source for source in first.sources if not source.version]:
+                # An FAQ entry, a product or a notice has no version to check, so the bot is asked again.
+                fresh = self._decide(conversation, message, history, is_trial=True).reply.sources
+                if any(source not in fresh for source in unversioned):
+                    raise ConversationChanged("The draft's source has since changed or been withdrawn. Reply yourself.")
             outcome = self._spoken(decision, conversation)
             self.conversations.approve(conversation, seq, outcome, author, _still_live(decision.replies))
         self.deliver(conversation_id)
@@ -72,6 +77,8 @@ class Turns:
         elif conversation.state == "waiting":
             outcome = self._while_waiting(conversation, message, mode)
         elif conversation.state != "bot":
+            if conversation.queued_at:  # Claimed but not yet answered, so the offer of an e-mail stands.
+                take_address(message.text, self.desk, conversation)
             outcome = Outcome(conversation.memory)
         elif mode == "people":
             decision = self._handed_off(conversation, "person", "people_only", "people answer this channel")
@@ -99,6 +106,9 @@ class Turns:
             return self._handed_off(conversation, "person", "attachment", "the customer sent a file")
         if message.text == BACK_TO_BOT and conversation.in_queue:
             return Decision(remark(PLACE_KEPT), conversation.memory)
+        may_give_address = conversation.in_queue and not is_trial and not _flow_may_be_asking(history)
+        if may_give_address and (thanks := take_address(message.text, self.desk, conversation)):
+            return Decision(thanks, conversation.memory)
         caller = Caller(None if is_trial else conversation.id, message.seq, conversation.channel, conversation.identity)
         if message.attempts < MOST_ATTEMPTS:
             try:
@@ -160,6 +170,10 @@ class Turns:
 
 def _to_queue(conversation: Conversation, reason: str, kind: str) -> Move:
     return Move("escalate" if conversation.state == "waiting" else "hand_off", "bot", reason, kind)
+
+
+def _flow_may_be_asking(history: Sequence[Utterance]) -> bool:
+    return bool(history) and history[-1].kind == "prompt"
 
 
 def _still_live(replies: Sequence[Reply]) -> Callable[[Connection], bool]:

@@ -116,6 +116,9 @@ class Conversations:
                 connection.execute(insert(drafts), {"conversation_id": seen.id, "seq": message.seq, **outcome.draft})
             if outcome.move:
                 apply(connection, seen.id, outcome.move, raise_version=False)
+            elif conversation.reason_kind == REVIEW and not (outcome.draft or outcome.replies):
+                # No draft answers this message, so approving the others must not hand the conversation back.
+                lock(connection, seen.id, raise_version=False, reason=None, reason_kind=None)
 
     def approve(
         self, seen: Conversation, seq: int, outcome: Outcome, author: str, still_true: Callable[[Connection], bool]

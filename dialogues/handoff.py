@@ -13,7 +13,7 @@ from dialogues.errors import InvalidTransition, UnknownConversation
 from dialogues.search import matching_messages
 from dialogues.states import Move, State
 from dialogues.tables import conversations, deliveries, messages, notes, transitions
-from dialogues.writing import apply, lock
+from dialogues.writing import DISMISSED, apply, lock
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,9 @@ _TICKETS: Select[*tuple[Any, ...]] = select(
 _IN_QUEUE = (_ROW.queued_at > 0) & (_ROW.state != "agent")
 _OWED = _ROW.unanswered_since > 0
 _QUEUED = select(_ROW.id).where(_IN_QUEUE).correlate(None)
-# A reply that never arrived leaves a customer waiting as surely as the queue does.
-_WAITING = _ROW.id.in_(_QUEUED.union(_FAILED)) & (_ROW.state != "resolved")
+# A reply that never arrived leaves a customer waiting as surely as the queue does, even if it failed after resolution.
+_UNDELIVERED = _FAILED.where(deliveries.c.lease_until != DISMISSED)
+_WAITING = _ROW.id.in_(_QUEUED.union(_UNDELIVERED))
 
 
 class Inbox:
@@ -96,7 +97,7 @@ class Inbox:
 
     def needing_a_person(self) -> int:
         """Those waiting, and those with an agent who owes a reply."""
-        return self._count(_WAITING) + self._count(_OWED & _ROW.id.not_in(_FAILED))
+        return self._count(_WAITING) + self._count(_OWED & _ROW.id.not_in(_UNDELIVERED))
 
     def counts(self, assignee: str) -> dict[str, int]:
         return {"waiting": self._count(_WAITING), "mine": self._count(_OWED & (_ROW.assignee == assignee))}

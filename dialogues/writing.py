@@ -14,6 +14,8 @@ from dialogues.tables import conversations, deliveries, drafts, errands, message
 ALERT_MAIL, ALERT_WEBHOOK, FOLLOW_UP = "alert_mail", "alert_webhook", "follow_up"
 # Long enough for a customer who is still there to see the reply, and for an agent to add to it.
 FOLLOW_UP_SECONDS = 120
+# In place of a failed delivery's lease, once the conversation has been resolved with that failure on show.
+DISMISSED = -1
 
 
 def found(row: Sequence[Any] | None) -> Conversation:
@@ -57,6 +59,9 @@ def apply(
             add_errand(connection, conversation_id, kind, now)
     elif move.event in ("hand_back", "resolve"):
         connection.execute(delete(drafts).where(drafts.c.conversation_id == conversation_id))
+    if move.event == "resolve":
+        failed = update(deliveries).filter_by(conversation_id=conversation_id, status="failed")
+        connection.execute(failed.values(lease_until=DISMISSED))
 
 
 def note_answered(connection: Connection, conversation: Conversation) -> None:
@@ -64,7 +69,8 @@ def note_answered(connection: Connection, conversation: Conversation) -> None:
     now = time.time()
     handoffs = transitions.c.conversation_id == conversation.id, transitions.c.event == "hand_off"
     if conversation.queued_at:
-        unanswered = transitions.c.created_at >= conversation.queued_at, transitions.c.answered_at.is_(None)
+        # Only the handoff that took the place: asking again while keeping it is the same wait.
+        unanswered = transitions.c.created_at == conversation.queued_at, transitions.c.answered_at.is_(None)
         connection.execute(update(transitions).where(*handoffs, *unanswered).values(answered_at=now))
     if conversation.email:
         add_errand(connection, conversation.id, FOLLOW_UP, now + FOLLOW_UP_SECONDS)

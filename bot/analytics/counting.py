@@ -2,9 +2,10 @@
 
 import time
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, select
+from sqlalchemy import Connection, Row, select
 
 from dialogues.tables import conversations, messages, transitions
 
@@ -26,7 +27,10 @@ Tallies = defaultdict[str, Counter[str]]
 def count(connection: Connection, starts_at: float, ends_at: float) -> Tallies:
     tallies: Tallies = defaultdict(Counter)
     began = (conversations.c.created_at >= starts_at) & (conversations.c.created_at < ends_at)
-    with_a_person = _count_handoffs(connection, began, tallies)
+    moves = connection.execute(select(transitions).join(conversations).where(began).order_by(transitions.c.id)).all()
+    _count_handoffs(moves, tallies)
+    with_a_person = {move.conversation_id for move in moves if move.state in ("waiting", "agent")}
+    reopened = {move.conversation_id for move in moves if move.event == "reopen"}
     said = defaultdict(list)
     query = select(*messages.c["conversation_id", "role", "reply", "thumb", "created_at"]).join(conversations)
     for message in connection.execute(query.where(began).order_by(messages.c.seq)):
@@ -35,24 +39,23 @@ def count(connection: Connection, starts_at: float, ends_at: float) -> Tallies:
             _count_sources(message, tallies)
     for conversation in connection.execute(select(*conversations.c["id", "state", "rating", "confirmed"]).where(began)):
         if transcript := said[conversation.id]:
-            outcome = "person" if conversation.id in with_a_person else _outcome(conversation, transcript)
-            tallies["outcomes"][outcome] += 1
+            outcome = _outcome(conversation, transcript, conversation.id in reopened)
+            tallies["outcomes"]["person" if conversation.id in with_a_person else outcome] += 1
             tallies["messages"].update(message.role for message in transcript)
             if conversation.rating:
                 tallies["ratings"][str(conversation.rating)] += 1
     return tallies
 
 
-def _count_handoffs(connection: Connection, began: ColumnElement[bool], tallies: Tallies) -> set[str]:
-    """Returns the conversations that were handed off or taken over."""
-    query = select(transitions).join(conversations).where(began, transitions.c.state.in_(["waiting", "agent"]))
-    moves = connection.execute(query).all()
+def _count_handoffs(moves: Sequence[Row[*tuple[Any, ...]]], tallies: Tallies) -> None:
+    """A customer who kept their place, and is passed on again, is still in the same wait."""
+    previous: dict[str, str] = {}
     for move in moves:
-        if move.event == "hand_off":
+        if move.event == "hand_off" and previous.get(move.conversation_id) != "keep_place":
             tallies["handoffs"][move.kind] += 1
             if move.answered_at:
                 tallies["waits"][str(round(move.answered_at - move.created_at))] += 1
-    return {move.conversation_id for move in moves}
+        previous[move.conversation_id] = move.event
 
 
 def _count_sources(answer: Row[*tuple[Any, ...]], tallies: Tallies) -> None:
@@ -62,11 +65,12 @@ def _count_sources(answer: Row[*tuple[Any, ...]], tallies: Tallies) -> None:
         tallies["up" if answer.thumb > 0 else "down"].update(sources)
 
 
-def _outcome(conversation: Row[*tuple[Any, ...]], transcript: list[Row[*tuple[Any, ...]]]) -> str:
+def _outcome(conversation: Row[*tuple[Any, ...]], transcript: list[Row[*tuple[Any, ...]]], was_reopened: bool) -> str:
     """Of one that the bot had alone. The customer's plainest word decides, and silence never counts as success."""
     if conversation.confirmed is not None:
         return "confirmed" if conversation.confirmed else "unhelped"
-    if conversation.rating not in (None, 3):
+    rated_earlier = was_reopened and conversation.state != "resolved"
+    if conversation.rating not in (None, 3) and not rated_earlier:
         return "confirmed" if conversation.rating > 3 else "unhelped"
     last = next((each for each in reversed(transcript) if each.reply and each.reply["kind"] != "chat"), None)
     if conversation.state != "resolved" and time.time() - transcript[-1].created_at < IDLE_SECONDS:

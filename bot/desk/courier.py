@@ -54,8 +54,6 @@ class Courier:
     def send_mail(self, to: Sequence[str], subject: str, text: str, key: str) -> None:
         """`key` makes the Message-ID, by which a mailbox can drop a repeat."""
         server = self.desk.mail_server
-        if not server.is_set_up:
-            raise MailFailed("No mail server is set up. An admin can add one at /console/desk.", is_final=True)
         headers = {"Message-ID": f"<{key}@{server.sender.rpartition('@')[2]}>", "Auto-Submitted": "auto-generated"}
         mail.send(server, mail.compose(server, to, subject, text, headers), self.settings.allow_private_addresses)
 

@@ -59,16 +59,14 @@ class Desk:
 
     def outlook(self, conversation: Conversation) -> Outlook:
         hours, now = self.hours, time.time()
-        is_open, ahead = hours.is_open(now), self.inbox.ahead_of(conversation.queued_at, conversation.urgent)
-        if not is_open:
+        if not hours.is_open(now):
             text = outlook.when_closed(hours.next_opening(now))
         elif self.presence.available():
+            ahead = self.inbox.ahead_of(conversation.queued_at, conversation.urgent)
             text = outlook.when_staffed(ahead, self.inbox.recent_waits(now - RECENT_SECONDS))
         else:
             text = outlook.NOBODY_THERE
-        return Outlook(
-            text, is_open, ahead, self.can_follow_up(conversation), self.mode(conversation.channel) == "live"
-        )
+        return Outlook(text, self.can_follow_up(conversation), self.mode(conversation.channel) == "live")
 
     def release(self, agent: str, actor: str) -> None:
         """Returns the conversations of someone who has lost their access to the queue."""

@@ -32,6 +32,8 @@ def _periods(text: str) -> Iterator[tuple[timedelta, timedelta]]:
         if not (match := _PERIOD.fullmatch(part)):
             raise ValueError("Write hours on the 24-hour clock, as in 09:00-12:30, 14:00-17:00")
         start, end = (timedelta(hours=int(match[at]), minutes=int(match[at + 1])) for at in (1, 3))
+        if len(match[3]) == 1 and timedelta() < end <= start < timedelta(hours=13):
+            raise ValueError(f"Use the 24-hour clock: {part} could end in the afternoon, or at 0{match[3]}:{match[4]}")
         yield start, end if end > start else end + timedelta(days=1)
 
 

@@ -57,6 +57,7 @@ def compose(
     server: MailServer, to: Sequence[str], subject: str, text: str, headers: Mapping[str, str] | None = None
 ) -> EmailMessage:
     """Every header is made one line, and every address is checked, so no text can add a header or a recipient."""
+    _require(server)
     message = EmailMessage()
     try:
         message["To"] = [Address(addr_spec=checked_address(each)) for each in to]
@@ -77,8 +78,7 @@ def send(server: MailServer, message: EmailMessage, allow_private: bool) -> None
 
 @contextmanager
 def signed_in(server: MailServer, allow_private: bool) -> Iterator[smtplib.SMTP]:
-    if not server.is_set_up:
-        raise MailFailed("No mail server is set up. An admin can add one at /console/desk.", is_final=True)
+    _require(server)
     try:
         Fetcher(allow_private).addresses_of(server.host)
         with _connect(server) as smtp:
@@ -95,6 +95,11 @@ def signed_in(server: MailServer, allow_private: bool) -> Iterator[smtplib.SMTP]
         raise MailFailed(f"{server.host} said: {code} {_text(error.smtp_error)}", code >= 500) from None
     except (OSError, KnowledgeError) as error:
         raise MailFailed(f"Cannot send through {server.host}: {error}") from None
+
+
+def _require(server: MailServer) -> None:
+    if not server.is_set_up:
+        raise MailFailed("No mail server is set up. An admin can add one at /console/desk.", is_final=True)
 
 
 def _connect(server: MailServer) -> smtplib.SMTP:

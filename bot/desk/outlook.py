@@ -16,9 +16,6 @@ NOBODY_THERE = "Nobody is at the desk right now, so a reply may take a while."
 @dataclass(frozen=True)
 class Outlook:
     text: str
-    is_open: bool
-    ahead: int
-    """How many customers come first."""
     offers_email: bool
     offers_bot: bool
 

@@ -104,7 +104,7 @@ class StaffUpload(APIRoute):
         return checked
 
 
-def _own_conversation(request: Request, conversation_id: Id, app: App, bearer: Bearer) -> str:
+def own_conversation(request: Request, conversation_id: Id, app: App, bearer: Bearer) -> str:
     """The conversation in the path, if the caller is its customer or a member of staff."""
     issuers = (app.conversations, Identities(app.preferences))
     if bearer and any(each.opens(conversation_id, bearer.credentials) for each in issuers):
@@ -124,4 +124,4 @@ Staff = Annotated[Member, Depends(_admin)]
 """An admin."""
 STAFF_ONLY = Depends(_admin)
 ANY_STAFF = Depends(_agent)
-OwnConversation = Annotated[str, Depends(_own_conversation)]
+OwnConversation = Annotated[str, Depends(own_conversation)]

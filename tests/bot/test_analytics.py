@@ -8,7 +8,10 @@ from sqlalchemy import insert
 
 from bot.analytics.days import Analytics
 from bot.analytics.report import SourceUse, report
+from dialogues.conversations import Conversations
 from dialogues.customers import Customers
+from dialogues.handoff import Inbox
+from dialogues.states import Move
 from dialogues.tables import conversations, messages, transitions
 
 LAST_WEEK = time.time() - 5 * 86400
@@ -70,6 +73,23 @@ def test_a_return_to_the_queue_is_not_another_handoff(engine, analytics):
     total = report(analytics.days(7)).total
     assert (total.handoffs, total.unanswered_handoffs) == ({"stuck": 3, "urgent": 1}, 1)
     assert (total.median_first_response_seconds, total.p90_first_response_seconds) == (20, 600)
+
+
+def test_asking_again_while_keeping_a_place_is_the_same_wait(engine, analytics):
+    id, chats = store(engine, said("handoff"), last_seq=2), Conversations(engine)
+    for event, kind in (("hand_off", "person"), ("keep_place", ""), ("hand_off", "stuck")):
+        chats.move(id, Move(event, "bot", "", kind))
+    chats.reply_as_agent(id, "Hello", "sam")
+
+    total = report(analytics.days(7)).total
+    assert (total.handoffs, total.unanswered_handoffs, len(Inbox(engine).recent_waits(0))) == ({"person": 1}, 0, 1)
+
+
+def test_stars_from_before_a_reopening_confirm_nothing(engine, analytics):
+    id = store(engine, said("answer"), said("decline"), state="resolved", rating=5)
+    Conversations(engine).move(id, Move("reopen", "customer", ""))
+    total = report(analytics.days(7)).total
+    assert (total.outcomes["unhelped"], total.mean_rating) == (1, 5)
 
 
 def test_sources_count_once_for_each_answer_that_cites_them(engine, analytics):

@@ -53,7 +53,8 @@ def test_without_hours_only_holidays_are_closed():
 
 
 @pytest.mark.parametrize(
-    "bad", [{"time_zone": "../etc"}, *({"week": {"monday": text}} for text in ("9-5", "09:00", "24:30-25:00"))]
+    "bad",
+    [{"time_zone": "../etc"}, *({"week": {"monday": text}} for text in ("9-5", "09:00", "24:30-25:00", "9:00-5:30"))],
 )
 def test_unclear_hours_are_refused(bad):
     with pytest.raises(ValidationError):

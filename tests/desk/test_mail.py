@@ -3,15 +3,21 @@
 import base64
 import hmac
 import json
+import ssl
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
 from sqlalchemy import select, update
 
 from bot.desk import mail
 from bot.desk.mail import MailFailed, MailServer
+from bot.desk.outlook import BACK_TO_BOT
 from bot.phrases import PERSON_BUTTON
 from dialogues.tables import errands
+from tests.support.backends import free_port
 from tests.support.waiting import wait_for
 
 
@@ -61,6 +67,17 @@ def test_a_reply_that_was_seen_is_not_mailed(shop, customer, mailbox):
     shop.services.desk.customers.mark_seen(customer.id, reply(shop, customer, "Hello"))
     run_errands(shop)
     assert mailbox.letters == []
+
+
+def test_an_address_is_still_taken_with_the_bot_meanwhile_or_once_claimed(shop, customer):
+    customer.say(PERSON_BUTTON)
+    customer.say(BACK_TO_BOT)
+    assert "we'll send our reply" in customer.say("kim@example.org")["text"]
+    shop.admin.post(f"/conversations/{customer.id}/transitions", json={"event": "take_over"}).raise_for_status()
+    assert customer.say("lee@example.org") is None
+    reply(shop, customer, "Which address is on the order?")
+    customer.say("orders@example.org")
+    assert customer.transcript()["email"] == "lee@example.org"
 
 
 def test_someone_elses_address_in_a_sentence_is_not_taken(shop, customer):
@@ -122,3 +139,40 @@ def test_nothing_is_sent_in_the_clear_or_to_a_private_address_unless_chosen(mail
         with pytest.raises(MailFailed, match=problem):
             mail.send(server, mail.compose(server, ["kim@example.org"], "", ""), allow_private)
     assert mailbox.letters == []
+
+
+@pytest.fixture
+def secured(mailbox, tmp_path):
+    """A second door to the mailbox, which insists on STARTTLS and a login. Gives its settings and certificate."""
+    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=mail.test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*request.split(), "-out", certificate, "-keyout", key], check=True, capture_output=True)
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    context.load_cert_chain(certificate, key)
+
+    def check(_server, _session, _envelope, _mechanism, given):
+        return AuthResult(success=(given.login, given.password) == (b"shop", b"hunter2"), handled=False)
+
+    port, rules = free_port(), {"require_starttls": True, "auth_required": True, "authenticator": check}
+    server = Controller(
+        mailbox, "127.0.0.1", port, server_hostname="mail.test", ready_timeout=60, tls_context=context, **rules
+    )
+    server.start()
+    yield mailbox.settings | {"port": port, "security": "starttls", "username": "shop"}, certificate
+    server.stop()
+
+
+def test_starttls_sends_with_a_trusted_certificate_and_the_right_password(mailbox, secured, monkeypatch):
+    settings, certificate = secured
+
+    def send(password):
+        server = MailServer(**settings, password=password)
+        mail.send(server, mail.compose(server, ["kim@example.org"], "Hello", "It ships."), allow_private=True)
+
+    with pytest.raises(MailFailed, match="certificate verify failed"):
+        send("hunter2")
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    with pytest.raises(MailFailed, match="535"):
+        send("wrong")
+    send("hunter2")
+    assert [(letter.to, letter.text.strip()) for letter in mailbox.letters] == [(["kim@example.org"], "It ships.")]

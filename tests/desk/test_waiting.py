@@ -139,6 +139,31 @@ def test_a_draft_from_a_blocked_passage_cannot_be_sent(shop):
     assert (refusal.status_code, heard(customer)) == (409, [])
 
 
+def test_a_draft_from_an_faq_entry_can_be_sent_only_while_that_is_public(shop):
+    entry = {"questions": ["Do you sell gift cards?"], "answer": "Yes, from 10 pounds."}
+    address = f"/faqs/{shop.admin.post('/faqs', json=entry).raise_for_status().json()['id']}"
+    set_mode(shop, "suggest")
+    first, second = shop.customer(), shop.customer()
+    for customer in (first, second):
+        customer.say("Do you sell gift cards?")
+    statuses = [approve(shop, first, 1).status_code]
+    shop.admin.put(address, json=entry | {"audience": "staff"}).raise_for_status()
+    statuses.append(approve(shop, second, 1).status_code)
+    shop.admin.delete(address)
+    assert (statuses, heard(first), heard(second)) == ([204, 409], [entry["answer"]], [])
+
+
+def test_a_stream_ends_with_its_callers_access(shop):
+    customer, keys = waiting(shop), shop.services.accounts.keys
+    key, secret = keys.add("Follower", "agent", "test")
+    with shop.admin.stream("GET", f"{customer.url}/events", headers={"Authorization": f"Bearer {secret}"}) as stream:
+        news = (line for line in stream.iter_lines() if line.startswith("data:"))
+        assert PERSON_BUTTON in next(news)
+        keys.revoke(key.id)
+        customer.say("I live at 5 Elm Road")
+        assert next(news, None) is None
+
+
 @pytest.fixture
 def flow(shop):
     shop.admin.put("/flows/collect", json={"source": FLOW}).raise_for_status()
@@ -157,6 +182,15 @@ def test_no_action_runs_before_a_person_approves(shop, flow):
     approve(shop, customer, 3).raise_for_status()
     assert [each.json["tracker"]["slots"]["code"] for each in shop.remote.requests] == ["12345"]
     assert heard(customer)[1:] == ["Booked for Friday."]
+
+
+def test_an_address_that_a_flow_asks_for_is_not_taken_for_the_follow_up(shop, flow, mailbox):
+    shop.admin.put("/desk/mail", json=mailbox.settings).raise_for_status()
+    source = FLOW.replace("type: pattern, pattern: '\\d{5}'", "type: email")
+    shop.admin.put("/flows/collect", json={"source": source}).raise_for_status()
+    customer = waiting(shop)
+    said = [customer.say(text)["text"] for text in (BACK_TO_BOT, "book a collection", "kim@example.org")]
+    assert (said[-1], customer.transcript()["email"]) == ("Booked for Friday.", None)
 
 
 def test_a_switch_to_suggest_only_holds_back_the_answer_under_way(shop, monkeypatch):

@@ -5,13 +5,14 @@ from sqlalchemy import delete, update
 
 from dialogues import attachments, search
 from dialogues.attachments import Upload
-from dialogues.conversations import Conversations
+from dialogues.conversations import Conversations, Outcome
 from dialogues.customers import Customers
 from dialogues.errands import Errands
 from dialogues.errors import CustomerBlocked, InvalidTransition, NotAccepted
 from dialogues.handoff import Inbox
 from dialogues.margin import Margin
-from dialogues.states import Move
+from dialogues.outbox import mark_failed
+from dialogues.states import REVIEW, Move
 from dialogues.tables import conversations, deliveries
 
 
@@ -74,6 +75,28 @@ def test_an_undelivered_reply_counts_as_waiting(engine, store, inbox):
         connection.execute(update(deliveries).values(status="failed"))
     assert [(ticket.id, ticket.undelivered) for ticket in inbox.page("waiting", 9)] == [(chat, True)]
     assert inbox.needing_a_person() == 1
+
+
+def test_a_reply_that_fails_after_resolution_waits_until_it_is_resolved_again(engine, store, inbox):
+    chat = queued(store)
+    seq = store.reply_as_agent(chat, "Hello", "sam")
+    store.move(chat, Move("resolve", "sam", ""))
+    with engine.begin() as connection:
+        mark_failed(connection, chat, seq, "Unreachable")
+    assert ids(inbox.page("waiting", 9)) == [chat]
+    for event in ("take_over", "resolve", "reopen"):
+        store.move(chat, Move(event, "sam", ""))
+    assert inbox.needing_a_person() == 0
+
+
+def test_approving_a_draft_does_not_drop_a_message_that_got_none(store):
+    chat, answer = store.start("web")[0], [{"text": "Yes."}]
+    drafted = Outcome({}, move=Move("hand_off", "bot", "draft", REVIEW), draft={"replies": answer, "memory": {}})
+    for outcome in (drafted, Outcome({})):
+        store.receive(chat, "?", None)
+        store.finish_turn(store.get(chat), store.next_pending(chat), outcome, lambda _: True)
+    store.approve(store.get(chat), 1, Outcome({}, answer), "sam", lambda _: True)
+    assert store.get(chat).in_queue
 
 
 def test_search(engine, store, inbox, monkeypatch):

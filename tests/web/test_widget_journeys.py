@@ -158,9 +158,11 @@ def test_a_waiting_customer_leaves_an_address_and_asks_the_bot_meanwhile(shop, v
     address.fill("ada@example.com")
     address.press("Enter")
     expect(chat.panel).to_contain_text("We’ll also reply to ada@example.com")
+    expect(chat.page.locator("button.end")).to_be_hidden()
 
     chat.button("Ask the bot while I wait").click()
     expect(chat.panel).to_contain_text("You keep your place")
+    expect(chat.page.locator("button.end")).to_be_visible()
     chat.say("Hello")
     expect(chat.messages.last).to_contain_text("What can I help you with?")
     assert (stored(shop, chat).queued_at, stored(shop, chat).email) == (place, "ada@example.com")

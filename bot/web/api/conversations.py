@@ -9,11 +9,12 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.sse import EventSourceResponse
 from pydantic import BaseModel, Field
 
+from bot.errors import NotSignedIn
 from bot.identity import Identities, customer_key, resume
 from bot.reply import Button, Reply, ReplyKind, Source
 from bot.services import Services
 from bot.web import rate_limits
-from bot.web.access import App, Bearer, OwnConversation, has_admin_token
+from bot.web.access import App, Bearer, OwnConversation, has_admin_token, own_conversation
 from bot.web.api import customer_actions
 from bot.web.api.customer_actions import THUMBS, Thumb
 from bot.web.api.fields import ClientId, MessageText, Position
@@ -130,14 +131,19 @@ def list_messages(conversation: OwnConversation, app: App, after: Position = 0) 
 
 @router.get("/{conversation_id}/events", response_class=EventSourceResponse)
 async def follow_conversation(
-    conversation: OwnConversation, app: App, after: Position = 0
+    conversation: OwnConversation, request: Request, app: App, bearer: Bearer, after: Position = 0
 ) -> AsyncIterator[Transcript]:
     """Server-sent events: one at once with the messages past `after`, then one for each change."""
+
+    def look(after: int) -> Transcript:
+        own_conversation(request, conversation, app, bearer)  # A stream must not outlast its caller's access.
+        return _transcript(app, conversation, after)
+
     changed, loop, told = asyncio.Event(), asyncio.get_running_loop(), None
-    with app.events.listening(conversation, lambda: loop.call_soon_threadsafe(changed.set)):
+    with app.events.listening(conversation, lambda: loop.call_soon_threadsafe(changed.set)), suppress(NotSignedIn):
         while not app.stopping.is_set():
             changed.clear()
-            news = await run_in_threadpool(_transcript, app, conversation, after)
+            news = await run_in_threadpool(look, after)
             standing = news.model_dump(exclude={"messages"})
             if news.messages or standing != told:
                 yield news

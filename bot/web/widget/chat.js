@@ -216,7 +216,9 @@ class Chat extends HTMLElement {
 
     const unanswered = unsent.length ? unsent.some((draft) => !draft.problem) : messages.at(-1)?.role === "customer";
     typing.hidden = !(sending && unanswered) || state === "waiting" || state === "agent";
-    end.hidden = !messages.length || state === "resolved";
+    // Ending gives up the place in the queue, and with it the e-mail that was promised to those who leave.
+    const awaitsEmail = state === "waiting" && wait?.offers_email && standing.email;
+    end.hidden = !messages.length || state === "resolved" || Boolean(awaitsEmail);
     panel.dataset.state = disconnected ? "disconnected" : wait ? "waiting" : state;
     // The wait is not repeated below a message that has just told it.
     const outlook = wait && !messages.at(-1)?.text.replace(ESCAPE, "$1").includes(wait.text) && wait.text;
