@@ -15,10 +15,9 @@ from bot.markup import as_markdown, escaped
 from bot.reply import Button, Reply, ReplyKind, Source
 from bot.settings import Boldness
 
-LEAST_CONFIDENCE: dict[Boldness, float] = {"careful": 0.8, "balanced": 0.65, "forthcoming": 0.5}
-# A wrong "Yes." misleads even when the sentences after it are right.
-CERTAIN = 0.97
+LEAST_CONFIDENCE: dict[Boldness, float] = {"careful": 0.75, "balanced": 0.6, "forthcoming": 0.45}
 LEAST_COSINE_TO_OFFER = 0.2
+MOST_TERMS = 0.9
 MOST_OFFERS = 3
 LONGEST_LABEL = 70
 
@@ -47,10 +46,14 @@ def write(evidence: Evidence | None, boldness: Boldness) -> tuple[Reply, list[Of
             return _offering("clarify", phrases.WHICH_ONE, offers, evidence.confidence), offers
     if evidence.confidence >= LEAST_CONFIDENCE[boldness]:
         return answer(evidence), []
-    is_near = evidence.signals["cosine"] >= LEAST_COSINE_TO_OFFER
-    near = list(islice(alternatives(evidence.ranked), MOST_OFFERS if is_near else 0))
+    near = list(islice(alternatives(evidence.ranked), MOST_OFFERS if is_near(evidence) else 0))
     offers = _offers(near, [_title(each) for each in near])
     return _offering("decline", phrases.DECLINES["near" if offers else "unknown"], offers, evidence.confidence), offers
+
+
+def is_near(evidence: Evidence) -> bool:
+    """By meaning, or by having the question's words, as when that is a product's name alone."""
+    return evidence.signals["cosine"] >= LEAST_COSINE_TO_OFFER or evidence.signals["passage_terms"] > MOST_TERMS
 
 
 def declined(phrase: str) -> Reply:
@@ -67,16 +70,15 @@ def answer(evidence: Evidence) -> Reply:
         first, second = excerpts
         heading = f"**{escaped(_title(second))}**\n\n" if _title(second) else ""
         text = f"{_markdown([first])}\n\n{heading}{_markdown([second])}"
-    word = reading.kind.capitalize()
-    if reading.kind in ("yes", "no") and reading.confidence >= CERTAIN and evidence.span and not text.startswith(word):
-        text = f"{word}.{' ' if text[0].isalpha() else chr(10) * 2}{text}"
+    if evidence.verdict and not text.startswith(("Yes", "No.", "No,")):
+        text = f"{evidence.verdict}.{' ' if text[0].isalpha() else chr(10) * 2}{text}"
     return Reply(
         kind="answer",
         text=text,
         short_answer=evidence.span if reading.kind == "span" and evidence.span else None,
         confidence=evidence.confidence,
         route="documents",
-        sources=[_source(each) for each in excerpts],
+        sources=[source_of(each) for each in excerpts],
     )
 
 
@@ -95,7 +97,7 @@ def _offers(excerpts: Sequence[Excerpt], names: Sequence[str]) -> list[Offer]:
             each.casefold() for each in (phrases.PERSON_BUTTON, *(offer.label for offer in offers))
         ):
             label = f"{label} ({len(offers) + 1})"
-        offers.append(Offer(label=label, text=_markdown([excerpt]), source=_source(excerpt)))
+        offers.append(Offer(label=label, text=_markdown([excerpt]), source=source_of(excerpt)))
     return offers
 
 
@@ -106,9 +108,17 @@ def _markdown(excerpts: Sequence[Excerpt]) -> str:
     return as_markdown(section, sorted(units))
 
 
-def _source(excerpt: Excerpt) -> Source:
-    hit, page = excerpt.best.hit, excerpt.best.unit.page
-    return Source(document=hit.document, version=hit.version_id, title=_title(excerpt), page=page, quote=excerpt.text)
+def source_of(excerpt: Excerpt) -> Source:
+    hit = excerpt.best.hit
+    return Source(
+        document=hit.document,
+        version=hit.version_id,
+        title=_title(excerpt),
+        page=excerpt.best.unit.page,
+        url=hit.url,
+        product=hit.product,
+        quote=excerpt.text,
+    )
 
 
 def _title(excerpt: Excerpt) -> str:

@@ -1,37 +1,50 @@
 """Puts the parts together."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from zoneinfo import ZoneInfo
 
 from redis import Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from bot.accounts import Accounts
+from bot.analytics.days import Analytics
 from bot.answering.finder import Finder
 from bot.answering.weights import Weights
+from bot.channels.hub import Channels
 from bot.database import open_database
+from bot.desk.courier import Courier
+from bot.desk.desk import Desk
 from bot.errors import BadSetting
+from bot.faq import FaqRoute
+from bot.flows import FlowRoute
 from bot.freestyle import Freestyle
 from bot.intents.classifier import IntentClassifier
-from bot.jobs.digester import SubprocessDigester
+from bot.jobs.ingester import Ingester
 from bot.jobs.queues import JobQueue
 from bot.jobs.workers import running, sweeping
+from bot.knowledge import Knowledge
+from bot.learning.loop import Learning
+from bot.learning.voice import Voice
 from bot.models.cache import ensure_prepared
 from bot.models.runtime import Models
+from bot.notices import NoticeRoute
+from bot.preferences import Preferences
+from bot.products import ProductRoute
 from bot.routing import Router
 from bot.settings import Settings
 from bot.turn import Turns
+from dialogues.attachments import Upload
 from dialogues.conversations import Conversations
 from dialogues.events import Events
-from dialogues.handoff import Inbox
 from dialogues.history import LocalHistory, RedisHistory
-from dialogues.outbox import Outbox
 from dialogues.states import Move
-from knowledge_base import ingestion
+from knowledge_base.leases import waiting
 from knowledge_base.library import Library
-from knowledge_base.search import Search
+from knowledge_base.search.hybrid import Search
+from knowledge_base.sites import Sites
 
 
 class Services:
@@ -46,34 +59,63 @@ class Services:
         self.stopping = threading.Event()
 
         self.accounts = Accounts(engine)
+        self.preferences = Preferences(engine)
         self.library = Library(engine)
-        self.search = Search(engine, models.embedder.tag, models.embedder.dimensions)
+        self.search = Search(engine, models.embedder)
         self.conversations = Conversations(engine)
-        self.inbox = Inbox(engine)
         self.events = Events(redis)
+        self.desk = Desk(engine, self.preferences, self.events)
+        self.inbox = self.desk.inbox
+        self.courier = Courier(self.desk, self.conversations, settings)
+        self.analytics = Analytics(engine, lambda: ZoneInfo(self.desk.hours.time_zone))
         self.intents = IntentClassifier(engine, models.embedder, settings.models)
         freestyle = Freestyle(settings, models.reader) if settings.freestyle_url else None
-        finder = Finder(self.search, models, Weights.load())
-        self.router = Router(models.embedder, self.intents, finder, self.library, settings.boldness, freestyle)
+        self.finder = Finder(self.search, models, Weights.load())
+        self.products = ProductRoute(engine, models, settings)
+        self.faq = FaqRoute(engine, models, settings)
+        self.notices = NoticeRoute(engine, models, self.products.named_in)
+        sources = self.products, self.faq, self.notices, self.finder, self.library
+        self.knowledge = Knowledge(*sources, settings.boldness, freestyle, self.search.blocks)
+        self.flows = FlowRoute(engine, models, settings, self.products, self.knowledge.answer)
+        self.voice = Voice(self.preferences)
+        self.router = Router(models.embedder, self.intents, self.flows, self.knowledge, self.voice)
 
-        self._digester = SubprocessDigester(settings.models, self.stopping)
-        self.ingestion = JobQueue("ingestion", redis, self._ingest, lambda: ingestion.unfinished(engine))
-        # The widget reads its messages from SQL, so to deliver one is to wake its stream.
-        outbox = Outbox(engine, lambda _channel, conversation_id, _seq: self.events.publish(conversation_id))
-        self._delivery = JobQueue("delivery", redis, outbox.deliver, outbox.due)
+        self._ingester = Ingester(engine, settings.models, self.stopping)
+        self.ingestion = JobQueue("ingestion", redis, self._parse, lambda: waiting(engine, parsed=False))
+        self._indexing = JobQueue("indexing", redis, self._index, lambda: waiting(engine, parsed=True))
+        self.sites = Sites(engine, self.library, self.ingestion.put, settings.allow_private_addresses, self.stopping)
+        self.crawling = JobQueue("sites", redis, self.sites.refresh, self.sites.due)
+        self.feeds = JobQueue("feeds", redis, self.products.refresh_feed, self.products.due_feeds)
+        self.errands = JobQueue("errands", redis, self.courier.run, self.desk.errands.due)
+        self.counting = JobQueue("analytics", redis, self.analytics.catch_up, self.analytics.due)
+        self.channels = Channels(
+            engine,
+            redis,
+            settings.public_url,
+            self.conversations,
+            self.events,
+            lambda each: self.turns.handle_pending(each),
+        )
+        self._delivery = self.channels.delivery
+        self.learning = Learning(engine, self.router, self.search, self.stopping)
+        self._gathering = JobQueue("learning", redis, self.learning.gatherer.run, self.learning.gatherer.due)
         history = RedisHistory(redis) if redis else LocalHistory()
-        self.turns = Turns(self.conversations, history, self.router, self._delivery.put)
+        self.turns: Turns = Turns(self.conversations, history, self.router, self._delivery.put, self.desk)
         self._recovery = JobQueue("turns", redis, self.turns.handle_pending, self.conversations.overdue)
 
-    def customer_says(self, conversation_id: str, text: str, client_id: str | None) -> int:
+    def customer_says(
+        self, conversation_id: str, text: str, client_id: str | None, uploads: Sequence[Upload] = ()
+    ) -> int:
         """Stores the message, sees it answered, and returns its number."""
-        seq = self.conversations.receive(conversation_id, text, client_id)
+        seq = self.conversations.receive(conversation_id, text, client_id, uploads)
         self.events.publish(conversation_id)
         self.turns.handle_pending(conversation_id)
         return seq
 
-    def agent_says(self, conversation_id: str, text: str, author: str, client_id: str | None = None) -> int:
-        seq = self.conversations.reply_as_agent(conversation_id, text, author, client_id)
+    def agent_says(
+        self, conversation_id: str, text: str, author: str, client_id: str | None = None, may_take: bool = True
+    ) -> int:
+        seq = self.conversations.reply_as_agent(conversation_id, text, author, client_id, may_take)
         self._delivery.put(conversation_id)
         return seq
 
@@ -84,17 +126,39 @@ class Services:
     @contextmanager
     def working(self) -> Iterator[None]:
         """Runs the background work for as long as the block lasts."""
-        self.search.refresh()
-        queues = [self.ingestion, self._delivery, self._recovery]
-        sweep = sweeping(queues, self._digester.close_if_idle, self.search.refresh)
+        self.search.indexes.refreshed()
+        self.products.refresh()
+        queues = [
+            self.ingestion,
+            self._indexing,
+            self.crawling,
+            self.feeds,
+            self.errands,
+            self.counting,
+            self._gathering,
+            self._recovery,
+        ]
+        sweep = sweeping(
+            queues,
+            self._ingester.close_if_idle,
+            self.search.indexes.refreshed,
+            self.products.refresh,
+            self.desk.return_unanswered,
+        )
         with (
-            closing(self._digester),
-            running([*(queue.work for queue in queues), sweep, self.events.relay], self.stopping),
+            closing(self._ingester),
+            running(
+                [*(queue.work for queue in queues), sweep, self.events.relay, *self.channels.loops()], self.stopping
+            ),
         ):
             yield
 
-    def _ingest(self, version_id: str) -> None:
-        ingestion.ingest(self.engine, int(version_id), self._digester)
+    def _parse(self, version_id: str) -> None:
+        self._ingester.parse(int(version_id))
+        self._indexing.put(version_id)
+
+    def _index(self, version_id: str) -> None:
+        self._ingester.index(int(version_id))
 
 
 def _open_redis(settings: Settings) -> Redis | None:

@@ -1,6 +1,21 @@
 """The application's own tables. Times are seconds since the epoch."""
 
-from sqlalchemy import JSON, Column, Double, ForeignKey, Integer, LargeBinary, MetaData, String, Table, Text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+    true,
+)
 
 metadata = MetaData()
 
@@ -12,6 +27,7 @@ staff = Table(
     Column("password_hash", Text, nullable=False),
     Column("role", String(16), nullable=False),
     Column("created_at", Double, nullable=False),
+    Column("active", Boolean, nullable=False, server_default=true()),
 )
 
 sign_ins = Table(
@@ -29,6 +45,39 @@ setup_links = Table(
     Column("expires_at", Double, nullable=False),
 )
 
+invitations = Table(
+    "invitations",
+    metadata,
+    Column("id", String(32), primary_key=True),
+    Column("token_hash", String(64), nullable=False, unique=True),
+    Column("email", String(254), nullable=False),
+    Column("role", String(16), nullable=False),
+    Column("made_by", String(254), nullable=False),
+    Column("expires_at", Double, nullable=False),
+)
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    Column("id", String(32), primary_key=True),
+    Column("token_hash", String(64), nullable=False, unique=True),
+    Column("name", String(100), nullable=False, unique=True),
+    Column("role", String(16), nullable=False),
+    Column("made_by", String(254), nullable=False),
+    Column("created_at", Double, nullable=False),
+)
+
+audit_log = Table(
+    "audit_log",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("at", Double, nullable=False),
+    Column("actor", String(254), nullable=False),
+    Column("action", String(100), nullable=False),
+    Column("target", Text, nullable=False),
+    Index("audit_log_by_actor", "actor", "id"),
+)
+
 # What the shop has taught. A row named "builtin/..." stands in for that built-in intent's own lesson.
 intents = Table(
     "intents",
@@ -42,3 +91,20 @@ intents = Table(
 
 # One row, raised by every change to the intents.
 intent_revision = Table("intent_revision", metadata, Column("number", Integer, nullable=False))
+
+preferences = Table(
+    "preferences",
+    metadata,
+    Column("name", String(100), primary_key=True),
+    Column("value", JSON, nullable=False),
+)
+
+# What analytics has counted. It can be emptied, and is then counted again.
+counted_days = Table(
+    "counted_days",
+    metadata,
+    Column("starts_at", BigInteger, primary_key=True, autoincrement=False),
+    Column("ends_at", BigInteger, nullable=False),
+    Column("counted_at", Double, nullable=False),
+    Column("tallies", JSON, nullable=False),
+)

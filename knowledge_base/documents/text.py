@@ -6,25 +6,35 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from knowledge_base.documents.blocks import Block
+from knowledge_base.documents.prose import WRAPPED_WIDTH
 from knowledge_base.errors import UnreadableDocument
 
 ITEM = re.compile(r"(\s*)(?:[-*•–]|(\d{1,3})[.)])\s+(.+)")
 RULE = re.compile(r"\s*([-=_*~])\1{2,}\s*")
 HEADING_WORDS = 8
-# Shorter lines were ended on purpose; editors wrap at about 70 characters or more.
-WRAPPED_WIDTH = 55
+# What Windows, Excel and Notepad save for Western languages. Given more to choose from, detection reads "£" as "Ł".
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+# Any bytes pass for Windows-1252, but no Western text has these: "canÕt", "cafŽ", "Wroc³aw", "Êðóæêà".
+GARBLED = re.compile(
+    r"[a-z\d][À-ÄÇ-ÖÙ-ÞŠŽŒ]|[.!?]Ó(?!\w)|[a-z][³¹¾¿§‡‰][a-z]|[Ÿˆ]|(?<!\w)[ÐÑÛ](?![^\W\d])|\d¡|\bz³|£ó|â€|[à-öø-ÿ]{4}"
+)
+ADVICE = "Save it again with the encoding UTF-8, which Excel calls CSV UTF-8."
 
 
-def decoded(content: bytes) -> str:
-    advice = "Save it again with the encoding UTF-8."
+def decoded(content: bytes, names_its_encoding: bool = False) -> str:
+    import chardet
+
+    encodings = None if names_its_encoding else ENCODINGS
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=encodings, no_match_encoding=None)
     try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise UnreadableDocument(f"The file is not UTF-8 text (see line {line}). {advice}") from None
-    if "\0" in text:
-        raise UnreadableDocument(f"The file holds binary data or UTF-16 text. {advice}")
-    return unicodedata.normalize("NFC", text)
+        text = content.decode(found["encoding"] or "")
+    except (LookupError, UnicodeDecodeError):
+        raise UnreadableDocument(f"The file holds binary data, or text in an unknown encoding. {ADVICE}") from None
+    if found["encoding"] == "Windows-1252" and (fault := GARBLED.search(text)):
+        words = " ".join(text[max(0, fault.start() - 10) : fault.end() + 10].replace("\0", "").split())
+        raise UnreadableDocument(f"The file is in an encoding such as Mac Roman, and would read '{words}'. {ADVICE}")
+    # Some exports pad with NUL, which PostgreSQL cannot store.
+    return unicodedata.normalize("NFC", text.replace("\0", ""))
 
 
 def read_text(content: bytes) -> list[Block]:

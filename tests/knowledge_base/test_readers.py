@@ -105,9 +105,95 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(name, saved):
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
-def test_another_encoding_is_named_not_misread(encoding):
+def test_what_windows_saves_is_read(encoding):
+    assert sentences("The café’s fee is £5.".encode(encoding)) == ["The café’s fee is £5."]
+
+
+@pytest.mark.parametrize(
+    "text", ["Größe: 2 m³ at 20°C, Ø 5.", "¿Sí? Él está en São Paulo.", "Œuvre créée à Noël.", "Škoda® 4×4, ½ off."]
+)
+def test_western_letters_and_signs_are_not_taken_for_another_encoding(text):
+    assert " ".join(sentences(text.encode("cp1252"))) == text
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        *(("mac_roman", text) for text in ("It can’t.", "A café.", "Say “yes”.", "Müller", "Mug,€5", "A – B", "20°C")),
+        *(("cp1250", text) for text in ("In Wrocław.", "Mug,12 zł", "Łódź")),
+        ("cp1251", "Mug,Кружка"),
+    ],
+)
+def test_another_encoding_is_refused_not_misread(encoding, text):
     with pytest.raises(UnreadableDocument, match="UTF-8"):
-        sections("It costs £5.".encode(encoding))
+        sections(text.encode(encoding))
+
+
+@pytest.mark.parametrize(("named", "saved"), [("windows-1250", "cp1250"), ("iso-8859-2",) * 2, ("latin2", "utf-8")])
+def test_a_web_page_is_read_in_the_encoding_that_it_names(named, saved):
+    (section,) = sections(f'<meta charset="{named}"><p>We ship to Plzeň and Łódź.'.encode(saved), "a.html")
+    assert section.text == "We ship to Plzeň and Łódź."
+
+
+def test_a_blank_file_has_no_text():
+    assert sections(" \n\n") == []
+
+
+def test_binary_data_is_named_not_misread():
+    with pytest.raises(UnreadableDocument, match="binary"):
+        sections(bytes(range(256)))
+
+
+@pytest.mark.parametrize("front", ["---\ntitle: Fees\nfee: '£5'\n---", '+++\ntitle = "Fees"\nfee = "£5"\n+++'])
+def test_template_tags_are_filled_in_or_taken_out(front):
+    (section,) = sections(
+        f"{front}\n## Returns {{#back}}\n"
+        "{% comment %}\nIt costs us 2.\n{% endcomment %}\n"
+        "{{< note >}}It costs {{ page.fee }}.{{< /note >}}"
+        " Type `{{ order }}` or {% raw %}{{ id }}{% endraw %}.\n{: .tip}"
+    )
+    assert (section.headings, section.anchor) == (("Fees", "Returns"), "back")
+    assert section.text == "It costs £5. Type {{ order }} or {{ id }}."
+
+
+def test_text_that_only_the_site_could_fill_in_is_marked_and_reported():
+    text, note = reader_for("a.md")(
+        b"It is {{ site.fee }} for {% if pro %}60{% else %}30{% endif %} days. Type {{name}}."
+    )
+    assert text.text == "It is […] for […] days. Type {{name}}."
+    assert (note.kind, "{{ site.fee }}, {% if pro %}" in note.text) == ("unread", True)
+
+
+@pytest.mark.parametrize("line", [b"draft: true", b"draft: yes", b"draft: 'true' # till May", b"published: no"])
+def test_a_draft_is_left_out(line):
+    assert [block.kind for block in reader_for("a.md")(b"---\n%b\n---\nAll is free." % line)] == ["unread"]
+
+
+@pytest.mark.parametrize("comment", ["{/* Really 60,\n\nif pushed. */}", "{{/* Really 60. */}}", "{{- /* 60 */ -}}"])
+def test_a_generators_comment_is_dropped(comment):
+    assert sentences(f"You have 30 days.{comment} Type `{{/* this */}}`.") == [
+        "You have 30 days.",
+        "Type {/* this */}.",
+    ]
+
+
+def test_an_faq_file_as_a_document_keeps_only_its_public_rows():
+    rows = b"question,answer,audience\nOpen?,Daily.,public\nCode?,SECRET,staff\nSale?,SECRET,in review\n"
+    note, *blocks = reader_for("faq.csv")(rows)
+    assert (note.kind, [block.text for block in blocks]) == ("unread", ["Open?", "Daily.", "audience: public"])
+
+
+@pytest.mark.parametrize("box", ["> [!WARNING]\n> Hot.", ":::warning\nHot.\n:::", "!!! warning\n\n    Hot."])
+def test_a_callout_keeps_its_label(box):
+    assert " ".join(sentences(box)) == "Warning: Hot."
+
+
+def test_details_may_hold_markdown():
+    found = sections("# FAQ\n\n<details>\n<summary>Free?</summary>\n\n**Yes.**\n\n</details>\n\nAsk us.")
+    assert [(section.headings, section.text) for section in found] == [
+        (("FAQ", "Free?"), "Yes."),
+        (("FAQ",), "Ask us."),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,19 +1,20 @@
 """The console in Chromium."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
-from bot.phrases import PERSON_BUTTON
 from bot.web.access import SIGN_IN_COOKIE
 from bot.web.console import pages
-from dialogues.states import Move
 from knowledge_base.library import LARGEST_FILE
-from tests.support.waiting import wait_for
+from tests.support.website import serving_website
 
 RETURNS = "# Returns\n\nYou can return an unused item within 30 days of delivery.\n"
 MARKUP = "<img src=x onerror=alert(1)> **bold**"
+
+
+@pytest.fixture
+def shop(start_shop, request):
+    return start_shop(**getattr(request, "param", {}))
 
 
 @pytest.fixture
@@ -28,13 +29,6 @@ def page(shop, new_page):
     page.on("console", lambda line: errors.append(line.text) if "Security Policy" in line.text else None)
     yield page
     assert errors == []
-
-
-@pytest.fixture
-def waiting_customer(shop):
-    customer = shop.customer()
-    customer.say(PERSON_BUTTON)
-    return customer
 
 
 def drop(page, paths):
@@ -107,91 +101,61 @@ def test_paging_and_deleting_after_a_confirmation(shop, page, monkeypatch):
     assert [each["name"] for each in shop.admin.get("/documents").json()] == ["new.md", "middle.md"]
 
 
-def test_the_inbox_updates_by_itself_with_the_urgent_first(shop, page):
-    page.goto(f"{shop.url}/console/inbox")
-    expect(page.get_by_text("Nobody is waiting")).to_be_visible()
+def test_a_documents_settings_passages_and_versions(shop, page):
+    shop.upload("returns.md", RETURNS.encode())
+    shop.post_file("other.md", b"Something else.")
+    page.goto(f"{shop.url}/console/documents")
+    page.get_by_text("Audience and product").click()
+    page.get_by_label("Who gets answers").select_option("draft")
+    newer = RETURNS.replace("30", "14").encode()
+    page.locator("#files").set_input_files({"name": "returns.md", "mimeType": "text/markdown", "buffer": newer})
+    expect(row(page, "returns.md")).to_contain_text("Draft")
 
-    shop.customer().say(PERSON_BUTTON)
-    hurried = shop.customer()
-    shop.services.move(hurried.id, Move("hand_off", "bot", "urgent: smoke"))
-    hurried.say(MARKUP)
+    page.get_by_label("Search by name").fill("RETURN")
+    page.get_by_label("Search by name").press("Enter")
+    expect(page.get_by_role("rowheader")).to_have_count(1)
+    page.get_by_role("link", name="returns.md").click()
+    expect(page.get_by_text("within 14 days")).to_be_visible()
+    page.get_by_role("button", name="Restore: version 1").click()
+    expect(page.get_by_text("within 30 days")).to_be_visible()
 
-    tickets = page.get_by_role("listitem")
-    expect(tickets).to_contain_text([MARKUP, "The customer asked for a person"])
-    expect(tickets.first).to_contain_text(re.compile(r"waiting .* min.*Urgent.*Smoke", re.DOTALL))
-    expect(tickets.last).not_to_contain_text("Urgent")
-    expect(page.get_by_role("link", name="Inbox 2 waiting")).to_be_visible()
-
-    page.context.clear_cookies()
-    expect(page).to_have_url(f"{shop.url}/console/sign-in")
-
-
-def test_a_live_conversation_keeps_the_draft_and_offers_the_allowed_moves(shop, page, waiting_customer):
-    page.goto(f"{shop.url}/console/conversations/{waiting_customer.id}")
-    draft, log, moves = page.get_by_label("Reply"), page.get_by_role("log"), page.locator("[data-event]")
-    expect(moves).to_have_text(["Take over", "Hand back to bot", "Resolve"])
-
-    draft.fill("Hello,")
-    waiting_customer.say(MARKUP)
-    expect(log).to_contain_text(MARKUP)
-    expect(draft).to_be_focused()
-    page.reload()
-    expect(draft).to_have_value("Hello,")
-
-    draft.dispatch_event("keydown", {"key": "Enter", "isComposing": True})
-    for key in ("End", "Shift+Enter", "A", "Enter"):
-        draft.press(key)
-    expect(draft).to_have_value("")
-    expect(moves).to_have_text(["Hand back to bot", "Resolve"])
-    expect(log.get_by_role("article")).to_have_count(4)
-    messages = waiting_customer.transcript()["messages"]
-    assert [each["text"] for each in messages if each["role"] == "agent"] == ["Hello,\nA"]
-
-    for button, state, left in [
-        ("Hand back to bot", "bot", ["Take over", "Resolve"]),
-        ("Resolve", "resolved", ["Take over"]),
-        ("Take over", "agent", ["Hand back to bot", "Resolve"]),
-    ]:
-        page.get_by_role("button", name=button).click()
-        expect(moves).to_have_text(left)
-        assert waiting_customer.transcript()["state"] == state
+    page.get_by_label("Who gets answers").select_option("public")
+    page.get_by_label("Product").fill(MARKUP)
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text(f"is named “{MARKUP}”")).to_be_visible()
+    assert shop.admin.get("/documents?q=returns").json()[0]["audience"] == "public"
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Delete").click()
+    expect(page.get_by_role("rowheader")).to_have_text(["other.md"])
 
 
-def test_a_burst_of_messages_shows_each_once_and_follows_unless_scrolled_up(shop, page, waiting_customer):
-    page.goto(f"{shop.url}/console/conversations/{waiting_customer.id}")
-    texts = [f"Message {number}" for number in range(25)]
-    for text in texts:
-        shop.services.customer_says(waiting_customer.id, text, None)
-    shown = page.locator(".from-customer .bubble")
-    expect(shown).to_have_text([PERSON_BUTTON, *texts])
-    expect(shown.last).to_be_in_viewport()
-    page.set_viewport_size({"width": 375, "height": 500})
-    expect(shown.last).to_be_in_viewport()
+@pytest.mark.parametrize("shop", [{"allow_private_addresses": True}], indirect=True)
+def test_a_site_from_its_address_to_a_cited_answer(shop, page):
+    with serving_website() as web:
+        web.pages["/"] = '<a href="returns">Returns</a> <a href="broken">Broken</a> <a href="blog">Blog</a>'
+        web.pages["/returns"] = '<h1>Help</h1><h2 id="window">Returns</h2><p>You can return an item within 30 days.</p>'
+        web.pages["/broken"] = (500, {}, "")
+        page.goto(f"{shop.url}/console/sites")
+        page.get_by_label("Address").fill("ftp://help.test")
+        page.get_by_role("button", name="Add site").click()
+        expect(page.get_by_role("alert")).to_contain_text("starts with https://")
 
-    shown.first.hover()
-    shop.services.customer_says(waiting_customer.id, "One more", None)
-    expect(shown.last).to_have_text("One more")
-    expect(shown.first).to_be_in_viewport()
+        page.get_by_label("Address").fill(web.url)
+        page.get_by_text("Audience, schedule and patterns").click()
+        page.get_by_label("Leave out").fill("/blog\n\n/news")
+        page.get_by_role("button", name="Add site").click()
+        expect(row(page, web.url)).to_contain_text("Ready")
+        assert "/blog" not in web.requests
+    page.get_by_role("link", name=web.url).click()
+    expect(page.get_by_label("Leave out")).to_have_value("/blog\n/news")
+    expect(row(page, "/broken")).to_contain_text("status 500")
+    expect(row(page, "/returns")).to_contain_text("Ready")
+    question = "How many days do I have to return an item?"
+    assert shop.customer().say(question)["sources"][0]["url"] == f"{web.url}/returns#window"
+    assert "returns.html" not in page.request.get(f"{shop.url}/console/documents").text()
+    assert "returns.html" in page.request.get(f"{shop.url}/console/documents?q=returns").text()
 
-
-def test_a_failed_send_keeps_the_draft_and_the_page_catches_up(shop, page, waiting_customer):
-    page.goto(f"{shop.url}/console/conversations/{waiting_customer.id}")
-    draft = page.get_by_label("Reply")
-    draft.fill("a" * 8001)
-    draft.press("Enter")
-    expect(page.get_by_text(re.compile(r"Not sent.*8000 characters"))).to_be_visible()
-    expect(draft).to_have_value("a" * 8001)
-
-    page.context.set_offline(True)
-    draft.fill("Sorry for the wait.")
-    draft.press("Enter")
-    expect(page.get_by_text("Not sent. Deskhand cannot be reached.")).to_be_visible()
-    waiting_customer.say("Is anybody there?")
-    expect(page.get_by_text("this page may be out of date")).to_be_visible()
-
-    page.context.set_offline(False)
-    expect(page.get_by_role("log")).to_contain_text("Is anybody there?")
-    expect(page.get_by_text("this page may be out of date")).to_be_hidden()
-    draft.press("Enter")
-    wait_for(lambda: waiting_customer.transcript()["messages"][-1]["text"] == "Sorry for the wait.")
-    expect(page.get_by_text("Not sent.")).to_be_hidden()
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("No sites yet")).to_be_visible()
+    assert shop.ask(question)["sources"] == []

@@ -101,6 +101,9 @@ def upgrade() -> None:
         "documents",
         sa.Column("id", sa.String(length=32), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("audience", sa.String(length=16), nullable=False),
+        sa.Column("product", sa.Text(), nullable=True),
+        sa.Column("url", sa.Text(), nullable=True),
         sa.Column("latest_version_id", sa.Integer(), nullable=True),
         sa.Column("live_version_id", sa.Integer(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
@@ -116,6 +119,8 @@ def upgrade() -> None:
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.Column("status", sa.String(length=16), nullable=False),
         sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("parsed", sa.Boolean(), nullable=False),
+        sa.Column("warning", sa.Text(), nullable=True),
         sa.Column("attempts", sa.Integer(), nullable=False),
         sa.Column("lease_holder", sa.String(length=32), nullable=True),
         sa.Column("lease_until", sa.Double(), nullable=False),
@@ -140,6 +145,8 @@ def upgrade() -> None:
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("units", sa.JSON(), nullable=False),
         sa.Column("links", sa.JSON(), nullable=False),
+        sa.Column("anchor", sa.Text(), nullable=False),
+        sa.Column("part", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["version_id"], ["document_versions.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
@@ -151,13 +158,26 @@ def upgrade() -> None:
         sa.Column("section_id", sa.Integer(), nullable=False),
         sa.Column("first_unit", sa.Integer(), nullable=False),
         sa.Column("stop_unit", sa.Integer(), nullable=False),
-        sa.Column("model", sa.String(length=64), nullable=False),
-        sa.Column("vector", sa.LargeBinary(), nullable=False),
-        sa.Column("unit_vectors", sa.LargeBinary(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("titled_text", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["section_id"], ["sections.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_passages_section_id"), "passages", ["section_id"], unique=False)
+    op.create_index(op.f("ix_passages_version_id"), "passages", ["version_id"], unique=False)
+    op.create_table(
+        "passage_vectors",
+        sa.Column("passage_id", sa.Integer(), sa.ForeignKey("passages.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.Column("unit_vectors", sa.LargeBinary(), nullable=False),
+    )
+    op.create_table(
+        "passage_sketches",
+        sa.Column("passage_id", sa.Integer(), sa.ForeignKey("passages.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column("version_id", sa.Integer(), nullable=False, index=True),
+        sa.Column("model", sa.String(length=64), nullable=False),
+        sa.Column("signs", sa.LargeBinary(), nullable=False),
+    )
     op.execute("INSERT INTO intent_revision VALUES (0)")
     op.execute("INSERT INTO knowledge_revision VALUES (0)")

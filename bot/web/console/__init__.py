@@ -3,19 +3,51 @@
 from fastapi import APIRouter, Request, Response
 from fastapi.staticfiles import StaticFiles
 
-from bot.web.access import STAFF_ONLY, App
-from bot.web.console import documents, inbox, sign_in
+from bot.web.access import Agent, App
+from bot.web.console import (
+    analytics,
+    appearance,
+    channels,
+    desk,
+    documents,
+    faq,
+    flows,
+    go_live,
+    inbox,
+    learning,
+    notices,
+    products,
+    sign_in,
+    sites,
+    staff,
+)
 from bot.web.console.pages import ConsoleRoute, redirect
 
 STATIC_FILES = StaticFiles(packages=[(__name__, "static")])
 router = APIRouter(prefix="/console", route_class=ConsoleRoute, include_in_schema=False)
-for group in (sign_in, documents, inbox):
+for group in (
+    sign_in,
+    inbox,
+    documents,
+    sites,
+    faq,
+    products,
+    notices,
+    flows,
+    go_live,
+    staff,
+    analytics,
+    desk,
+    learning,
+    appearance,
+    channels,
+):
     router.include_router(group.router)
 
 
-@router.get("", dependencies=[STAFF_ONLY])
-def home(app: App) -> Response:
-    return redirect("/console/inbox" if app.library.page(1) else "/console/documents")
+@router.get("")
+def home(app: App, staff: Agent) -> Response:
+    return redirect("/console/inbox" if not staff.is_admin or app.library.page(1) else "/console/documents")
 
 
 @router.get("/static/{path:path}")

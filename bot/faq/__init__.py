@@ -1,0 +1,5 @@
+"""Answers from the FAQ."""
+
+from bot.faq.route import FaqRoute
+
+__all__ = ["FaqRoute"]
