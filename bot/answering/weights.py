@@ -21,10 +21,12 @@ class Weights:
     """For a library of a few passages, where a sentence's lead over the others says nothing."""
 
     def confidence_in(self, signals: Mapping[str, float]) -> float:
+        usual = probability(signals, self.confidence)
         if not signals["is_sparse"]:
-            return probability(signals, self.confidence)
+            return usual
         # Any question on the subject is near the only sentence about it, so the reader has an equal say.
-        return math.sqrt(probability(signals, self.confidence_when_sparse) * probability(signals, {"answerable": 1}))
+        alone = probability(signals, self.confidence_when_sparse) * probability(signals, {"answerable": 1})
+        return max(usual, math.sqrt(alone))
 
     @classmethod
     def load(cls, path: Path = RANKING_WEIGHTS) -> "Weights":

@@ -28,7 +28,7 @@ TIDY_SECONDS = 60
 # These handoffs say nothing of what the bot knows.
 HANDOFFS = select(transitions.c.created_at).where(
     transitions.c.event == "hand_off",
-    transitions.c.kind.not_in([REVIEW, "people_only", "attachment", "trouble", "undelivered"]),
+    transitions.c.kind.not_in([REVIEW, "people_only", "attachment", "trouble"]),
 )
 
 
