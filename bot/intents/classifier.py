@@ -13,8 +13,8 @@ from bot.intents.learner import Learner
 from bot.intents.lessons import Edits, Lesson, StoredLessons, built_in_lessons, spoken
 from bot.models.runtime import Embedder
 
-# Below this a text is out of scope.
-LEAST_SCORE = 0.2
+# Below this a text is out of scope. See docs/intents.md for how it was chosen.
+LEAST_SCORE = 0.35
 RANKING_LENGTH = 10
 # A built-in intent is edited under this prefix. A shop's own "cancel" must not become small talk.
 BUILT_IN = "builtin/"
