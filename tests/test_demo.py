@@ -13,6 +13,7 @@ from bot.demo.action_server import action_server
 from bot.demo.make_manual import make_manual
 from bot.demo.samples import load_samples
 from bot.flows.conversation_tests import play, read_scripts
+from bot.generator import LEAST_CONFIDENCE
 from knowledge_base.documents.formats import READERS
 from tests.support.product import serving
 
@@ -42,6 +43,10 @@ def test_a_suggested_question_gets_the_right_fact(demo, question):
     assert reply["kind"] == "answer"
     assert fact in reply["text"]
     assert reply["sources"][0]["document"] == document
+
+
+def test_an_unrelated_question_is_declined_however_forthcoming_the_bot_is(demo):
+    assert demo.ask("What do we have for breakfast today?")["confidence"] < LEAST_CONFIDENCE["forthcoming"]
 
 
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.name)

@@ -11,6 +11,9 @@ import numpy as np
 from bot.answering.candidates import Signals
 from bot.models.specs import RANKING_WEIGHTS
 
+# The weights were fitted on questions about a shop's own subject, and trust an unrelated one too much.
+LEAST_NEARNESS = 0.3
+
 
 @dataclass(frozen=True)
 class Weights:
@@ -23,7 +26,8 @@ class Weights:
     def confidence_in(self, signals: Mapping[str, float]) -> float:
         usual = probability(signals, self.confidence)
         if not signals["is_sparse"]:
-            return usual
+            nearness = max(signals["cosine"], signals["cosine_in_context"], signals["passage_terms"])
+            return usual if nearness >= LEAST_NEARNESS else min(usual, max(0.0, nearness))
         # Any question on the subject is near the only sentence about it, so the reader has an equal say.
         alone = probability(signals, self.confidence_when_sparse) * probability(signals, {"answerable": 1})
         return max(usual, math.sqrt(alone))

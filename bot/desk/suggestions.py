@@ -21,6 +21,8 @@ class Suggestion:
 
 
 def suggest(router: Router, conversations: Conversations, conversation: Conversation, message: Message) -> Suggestion:
+    if router.is_urgent(message.text):  # Charging steps are no answer to a charger that smells burnt.
+        return Suggestion(None, [], is_staff_only=False)
     history = conversations.recent(conversation.id, KEPT_UTTERANCES, before=message.seq)
     customer = Caller(channel=conversation.channel, identity=conversation.identity)
     heard = router.hear(message.text, history, conversation.memory, replace(customer, is_staff=True))

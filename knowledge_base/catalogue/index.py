@@ -18,6 +18,8 @@ from knowledge_base.catalogue.words import ASKING_WORDS, SMALL_WORDS, alike, cod
 NAME, CODE, OPTION, KIND, DETAIL, HEAD, RELATED = "ncokdhr"
 STRENGTHS = {DETAIL: 0.3, KIND: 0.65, OPTION: 0.8, NAME: 1.0, CODE: 3.0}
 STRONG = 0.55
+# Who a product is for must be in its name, kind or options. A bike that takes "a child seat" is no child's bike.
+WEARERS = {term for word in ("men", "women", "kids", "baby", "boy", "girl") for term in alike(stem(word))}
 RELATIONS = ("accessory_of", "compatible_with", "replaced_by")
 ITEM = np.dtype(
     [
@@ -114,6 +116,8 @@ class Index:
         """How well the word names each variant."""
         found, term = np.zeros(len(self.alive), np.float32), stem(word)
         for each_field, strength in STRENGTHS.items():
+            if each_field == DETAIL and term in WEARERS:
+                continue
             for synonym in () if each_field in (DETAIL, CODE) and len(term) < 2 else alike(term) - {term}:
                 if len(synonym) > 1 or each_field == OPTION:
                     found[self.postings.get(each_field + synonym, [])] = strength * 0.92

@@ -244,3 +244,7 @@ def test_changes_take_effect_at_once_and_text_stays_text(tmp_path, models):
     assert said(route, "how much is the mug") == "The Mug costs £5."
     route.import_file("a.csv", b"name,published\nMug,no\n")
     assert said(route, "how much is the mug") == FROM_DOCUMENTS
+
+
+def test_a_description_that_mentions_a_child_does_not_make_it_a_childs_product(route):
+    assert talk(route, "do you sell kids bikes")[0].kind == "decline"

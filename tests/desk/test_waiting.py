@@ -199,6 +199,13 @@ def test_a_switch_to_suggest_only_holds_back_the_answer_under_way(shop, monkeypa
     assert shop.customer().say(QUESTION) is None
 
 
+def test_an_urgent_message_gets_no_suggestion(shop):
+    shop.upload("charging.txt", b"If the charger smells new, plug the charger in and leave it overnight.")
+    (customer := shop.customer()).say("my charger smells burnt")
+    found = shop.admin.get(f"/conversations/{customer.id}/messages/1/suggestion").json()
+    assert (found["text"], found["sources"]) == (None, [])
+
+
 def test_a_suggestion_says_when_it_draws_on_staff_only_sources(shop):
     secret = {"file": ("staff.md", b"# Goodwill\n\nAgents may give a goodwill voucher of up to 40 pounds.")}
     document = shop.finished(shop.admin.post("/documents", files=secret, data={"audience": "staff"}).json()["id"])
