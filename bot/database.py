@@ -7,7 +7,8 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 from filelock import FileLock
-from sqlalchemy import URL, Engine, create_engine, event, func, make_url, select
+from sqlalchemy import URL, Engine, Table, create_engine, event, func, make_url, select
+from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from bot.errors import BadSetting
@@ -51,6 +52,11 @@ def migrate(engine: Engine) -> None:
             connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
         config.attributes["connection"] = connection
         command.upgrade(config, "head")
+
+
+def upsert_into(engine: Engine, table: Table) -> sqlite.Insert | postgresql.Insert:
+    """An insert that can say what to do on a conflict, which each database spells its own way."""
+    return (sqlite if engine.dialect.name == "sqlite" else postgresql).insert(table)
 
 
 def _url(settings: Settings) -> URL:

@@ -4,8 +4,8 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 from sqlalchemy import Engine, select
-from sqlalchemy.dialects import postgresql, sqlite
 
+from bot.database import upsert_into
 from bot.tables import preferences
 
 Subject = TypeVar("Subject", bound=BaseModel)
@@ -24,7 +24,7 @@ class Preferences:
 
     def set(self, name: str, subject: BaseModel) -> None:
         value = subject.model_dump(mode="json")
-        insert = (sqlite if self._engine.dialect.name == "sqlite" else postgresql).insert(preferences)
+        insert = upsert_into(self._engine, preferences)
         with self._engine.begin() as connection:
             connection.execute(
                 insert.values(name=name, value=value).on_conflict_do_update(

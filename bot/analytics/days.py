@@ -9,9 +9,9 @@ from datetime import date, datetime, timedelta, tzinfo
 from itertools import pairwise
 
 from sqlalchemy import Engine, exists, func, select
-from sqlalchemy.dialects import postgresql, sqlite
 
 from bot.analytics.counting import IDLE_SECONDS, Tallies, count
+from bot.database import upsert_into
 from bot.tables import counted_days
 from dialogues.tables import conversations
 
@@ -87,7 +87,7 @@ class Analytics:
         with self._engine.connect() as connection:
             day.tallies, day.is_current = dict(count(connection, day.starts_at, day.ends_at)), True
         row = {"starts_at": day.starts_at, "ends_at": day.ends_at, "counted_at": counted_at, "tallies": day.tallies}
-        insert = (sqlite if self._engine.dialect.name == "sqlite" else postgresql).insert(counted_days)
+        insert = upsert_into(self._engine, counted_days)
         with self._engine.begin() as connection:
             connection.execute(insert.values(row).on_conflict_do_update(index_elements=["starts_at"], set_=row))
 

@@ -16,6 +16,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects import postgresql, sqlite
 
+from bot.database import upsert_into
 from dialogues.tables import metadata
 
 # What has been acknowledged. Once it is handled only its key stays, to recognise a repeat.
@@ -70,4 +71,4 @@ states = Table(
 
 def insert_new(engine: Engine, table: Table) -> sqlite.Insert | postgresql.Insert:
     """An insert that skips a row whose key is taken."""
-    return (sqlite if engine.dialect.name == "sqlite" else postgresql).insert(table).on_conflict_do_nothing()
+    return upsert_into(engine, table).on_conflict_do_nothing()

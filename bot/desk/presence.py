@@ -3,8 +3,8 @@
 import time
 
 from sqlalchemy import Engine, select
-from sqlalchemy.dialects import postgresql, sqlite
 
+from bot.database import upsert_into
 from bot.desk.tables import presence
 
 # A tab in the background may call only once a minute.
@@ -33,7 +33,7 @@ class Presence:
 
     def _write(self, agent: str, **chosen: bool) -> None:
         values = {"seen_at": time.time(), **chosen}
-        insert = (sqlite if self._engine.dialect.name == "sqlite" else postgresql).insert(presence)
+        insert = upsert_into(self._engine, presence)
         insert = insert.values({"agent": agent, "available": True, **values})
         with self._engine.begin() as connection:
             connection.execute(insert.on_conflict_do_update(index_elements=["agent"], set_=values))

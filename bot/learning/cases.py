@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Engine, delete, func, insert, select, update
-from sqlalchemy.dialects import postgresql, sqlite
 
+from bot.database import upsert_into
 from bot.decision import Caller
 from bot.errors import Refused
 from bot.faq.answers import as_quote
@@ -90,7 +90,7 @@ class Cases:
         row = {"question": question, "history": list(history), "expect": expect, "text": text, "author": author}
         change = insert(cases).values(row)
         if reply:
-            upsert = (sqlite if self._engine.dialect.name == "sqlite" else postgresql).insert(cases)
+            upsert = upsert_into(self._engine, cases)
             upsert = upsert.values(**row, conversation_id=reply[0], seq=reply[1])
             change = upsert.on_conflict_do_update(index_elements=["conversation_id", "seq"], set_={"seq": reply[1]})
         with self._engine.begin() as connection:
