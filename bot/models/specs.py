@@ -25,6 +25,6 @@ class ModelSpec:
 
 EMBEDDER = ModelSpec("embedder", "sentence-transformers/all-mpnet-base-v2", 1)
 RERANKER = ModelSpec("reranker", "cross-encoder/ms-marco-MiniLM-L6-v2", 1)
-READER_ENCODER = ModelSpec("reader-encoder", "google/flan-t5-base", 1)
+READER_ENCODER = ModelSpec("reader-encoder", "google/flan-t5-base", 2)
 READER_HEAD = ModelSpec("reader-head", None, 3)
 SPECS = (EMBEDDER, RERANKER, READER_ENCODER, READER_HEAD)

@@ -45,19 +45,31 @@ class ReaderEncoding(nn.Module):
     def forward(self, ids: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Returns the fields of `Encoded`."""
         encoded = self.model.encoder(input_ids=ids, output_hidden_states=True)
-        decoded = self.model.decoder(
-            input_ids=torch.zeros_like(ids[:, :1]),
-            encoder_hidden_states=encoded.last_hidden_state,
-            output_attentions=True,
-            use_cache=False,
-        )
-        first_word = self.model.lm_head(decoded.last_hidden_state).log_softmax(-1)[0, 0]
-        attention = torch.cat(decoded.cross_attentions, 1)[0, :, 0].T
+        state, attention = self._first_step(torch.zeros_like(ids[:, :1]), encoded.last_hidden_state[0])
+        first_word = self.model.lm_head(state).log_softmax(-1)[0, 0]
         pointers = torch.cat([attention.sqrt(), _unit_range(first_word[ids[0]])[:, None]], -1)
         verdicts = _unit_range(torch.cat([first_word[VERDICT_TOKENS], first_word.max()[None]]))
-        summary = torch.cat([_standardised(decoded.last_hidden_state[0, 0]), verdicts])
+        summary = torch.cat([_standardised(state[0, 0]), verdicts])
         layers = [self._layer(encoded.hidden_states, number)[0] for number in MIXED_LAYERS]
         return torch.stack(layers, 1), pointers, summary
+
+    def _first_step(self, start: Tensor, encoded: Tensor) -> tuple[Tensor, Tensor]:
+        """The decoder's state at its start token, and every head's attention to each encoded token.
+
+        With a single query it is cheaper to carry that into the encoder's space than to give each token a key and a
+        value. The result is the library's own.
+        """
+        config, decoder = self.model.config, self.model.decoder
+        own_part = torch.eye(config.num_heads).repeat_interleave(config.d_kv, 1)
+        state, attentions = decoder.embed_tokens(start), []
+        for own, cross, feed in (block.layer for block in decoder.block):
+            state = state + own.SelfAttention.o(own.SelfAttention.v(own.layer_norm(state)))
+            heads = cross.EncDecAttention
+            queries = heads.q(cross.layer_norm(state)) * own_part
+            attentions.append((queries @ heads.k.weight @ encoded.T).softmax(-1))
+            state = state + heads.o((heads.v(attentions[-1] @ encoded) * own_part).sum(1, keepdim=True))
+            state = feed(state)
+        return decoder.final_layer_norm(state), torch.cat(attentions, 1)[0].T
 
     def _layer(self, states: tuple[Tensor, ...], number: int) -> Tensor:
         # T5's raw states have huge outliers, which the next block's own norm has learned to tame.
