@@ -104,17 +104,22 @@ class Finder:
         ruled_out = products.about_another_code(candidates, question)
         if ruled_out.all():
             return None
-        is_sparse = len(hits) < RERANKED_PASSAGES and not self._search.indexes.refreshed().is_embedding
+        is_sparse = len(hits) < RERANKED_PASSAGES
         return Inquiry(question, history, rarities, candidates, signals, ruled_out, is_sparse)
 
 
 def read_shortlist(inquiry: Inquiry, reader: Reader, weights: Weights) -> tuple[Inquiry, Shortlist, Reading]:
-    inquiry = _with_products_settled(inquiry, inquiry.chances(weights.before_reading))
-    likelihood = inquiry.chances(weights.before_reading)
+    inquiry, likelihood = before_reading(inquiry, weights)
     shortlist = Shortlist.of(inquiry.candidates, likelihood, inquiry.rarities)
-    reading = reader.locate(shortlist.text, inquiry.question, inquiry.history[-2:])
+    reading = reader.read_shortlist(shortlist.text, inquiry.question, inquiry.history[-2:])
     signals = inquiry.signals | shortlist.signals(reading) | {"before_reading": np.log(likelihood + 1e-4)}
     return replace(inquiry, signals=signals), shortlist, reading
+
+
+def before_reading(inquiry: Inquiry, weights: Weights) -> tuple[Inquiry, np.ndarray]:
+    """The inquiry without the products that are not meant, and each candidate's chance by search alone."""
+    inquiry = _with_products_settled(inquiry, inquiry.chances(weights.before_reading))
+    return inquiry, inquiry.chances(weights.before_reading)
 
 
 def weighed(inquiry: Inquiry, shortlist: Shortlist, reading: Reading, weights: Weights) -> Evidence:
@@ -122,17 +127,13 @@ def weighed(inquiry: Inquiry, shortlist: Shortlist, reading: Reading, weights: W
     ranked = ranked_excerpts(inquiry.candidates, likelihood)
     reply = best_reply(ranked)
     said = np.array([any(excerpt.holds(candidate) for excerpt in reply) for candidate in inquiry.candidates])
-    passage_cosines, rarities = inquiry.signals["passage_cosine"], inquiry.rarities.values()
+    rarities = inquiry.rarities.values()
     signals = {
         "bias": 1.0,
         "share": log_odds(min(float(likelihood[said].sum()), MOST_SHARE)),
         "answerable": -log_odds(reading.chances["unknown"]),
         "cosine": inquiry.signals["cosine"][said].max(),
         "cosine_in_context": inquiry.signals["cosine_in_context"][said].max(),
-        "agreement": float(said[inquiry.signals["before_reading"].argmax()] & said[inquiry.signals["reader"].argmax()]),
-        "candidates": np.log(len(said)),
-        "lead": passage_cosines[said].max() - passage_cosines.min(),
-        "question_terms": np.log1p(len(rarities)),
         "is_sparse": float(inquiry.is_sparse),
         "passage_terms": inquiry.signals["passage_terms"][said].max(),
         "rarity": sum(rarities) / max(1, len(rarities)),

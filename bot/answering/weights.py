@@ -1,7 +1,6 @@
 """The few learned weights that combine signals. `bot.models.training.ranking` makes them."""
 
 import json
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,13 +23,9 @@ class Weights:
     """For a library of a few passages, where a sentence's lead over the others says nothing."""
 
     def confidence_in(self, signals: Mapping[str, float]) -> float:
-        usual = probability(signals, self.confidence)
-        if not signals["is_sparse"]:
-            nearness = max(signals["cosine"], signals["cosine_in_context"], signals["passage_terms"])
-            return usual if nearness >= LEAST_NEARNESS else min(usual, max(0.0, nearness))
-        # Any question on the subject is near the only sentence about it, so the reader has an equal say.
-        alone = probability(signals, self.confidence_when_sparse) * probability(signals, {"answerable": 1})
-        return max(usual, math.sqrt(alone))
+        chance = probability(signals, self.confidence_when_sparse if signals["is_sparse"] else self.confidence)
+        nearness = max(signals["cosine"], signals["cosine_in_context"], signals["passage_terms"])
+        return chance if nearness >= LEAST_NEARNESS else min(chance, max(0.0, nearness))
 
     @classmethod
     def load(cls, path: Path = RANKING_WEIGHTS) -> "Weights":

@@ -102,5 +102,6 @@ class Models:
     @classmethod
     def load(cls, cache: Path) -> "Models":
         encoder = cache / specs.READER_ENCODER.tag
-        reader = Reader(open_tokenizer(encoder), open_graph(encoder), open_graph(cache / specs.READER_HEAD.tag))
+        heads = (open_graph(cache / spec.tag) for spec in (specs.READER_HEAD, specs.SHORTLIST_HEAD))
+        reader = Reader(open_tokenizer(encoder), open_graph(encoder), *heads)
         return cls(Embedder(cache), Reranker(cache), reader)

@@ -7,6 +7,7 @@ GRAPH_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 WEIGHTS = Path(__file__).parent / "weights"
 READER_HEADS = ("reader-general.safetensors", "reader-support.safetensors")
+SHORTLIST_WEIGHTS = WEIGHTS / "reader-shortlist.safetensors"
 RANKING_WEIGHTS = WEIGHTS / "ranking.json"
 
 
@@ -27,4 +28,5 @@ EMBEDDER = ModelSpec("embedder", "sentence-transformers/all-mpnet-base-v2", 1)
 RERANKER = ModelSpec("reranker", "cross-encoder/ms-marco-MiniLM-L6-v2", 1)
 READER_ENCODER = ModelSpec("reader-encoder", "google/flan-t5-base", 2)
 READER_HEAD = ModelSpec("reader-head", None, 3)
-SPECS = (EMBEDDER, RERANKER, READER_ENCODER, READER_HEAD)
+SHORTLIST_HEAD = ModelSpec("shortlist-head", None, 1)
+SPECS = (EMBEDDER, RERANKER, READER_ENCODER, READER_HEAD, SHORTLIST_HEAD)

@@ -1,4 +1,4 @@
-"""Runs the reader's two networks over a passage."""
+"""Runs the reader's networks over a passage."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,13 +17,15 @@ NOTHING_TO_READ = Reading("unknown", 0, 0, {"span": 0, "yes": 0, "no": 0, "unkno
 
 
 class Reader:
-    def __init__(self, tokenizer: Tokenizer, encoder: InferenceSession, head: InferenceSession) -> None:
-        self._tokenizer, self._encoder, self._head = tokenizer, encoder, head
+    def __init__(
+        self, tokenizer: Tokenizer, encoder: InferenceSession, head: InferenceSession, shortlist_head: InferenceSession
+    ) -> None:
+        self._tokenizer, self._encoder, self._head, self._shortlist_head = tokenizer, encoder, head, shortlist_head
         self._windowing = Windowing(tokenizer)
 
     def read(self, passage: str, question: str, history: Sequence[Utterance]) -> Reading:
         """Locates the answer. If the question wants a yes or a no, the text around it decides which."""
-        reading = self.locate(passage, question, history)
+        reading = self._locate(self._head, passage, question, history)
         if reading.kind == "unknown" or not is_polar(question):
             return reading
         around = passage[max(0, reading.start - BEFORE_EVIDENCE) : reading.end + AFTER_EVIDENCE]
@@ -31,13 +33,9 @@ class Reader:
         chances: dict[Kind, float] = {"yes": known * yes, "no": known * (1 - yes), "span": 0, "unknown": 1 - known}
         return replace(reading, kind="yes" if yes > 0.5 else "no", chances=chances)
 
-    def locate(self, passage: str, question: str, history: Sequence[Utterance]) -> Reading:
-        """A long passage is read in overlapping windows, and the one surest of an answer speaks."""
-        if not passage.strip():
-            return NOTHING_TO_READ
-        windows = self._windowing.windows(passage, question, history)
-        readings = (self._read(passage, window) for window in windows if len(window.offsets))
-        return min(readings, key=lambda reading: reading.chances["unknown"], default=NOTHING_TO_READ)
+    def read_shortlist(self, sentences: str, question: str, history: Sequence[Utterance]) -> Reading:
+        """For sentences that search has drawn from several places. All are near the question, and none may answer."""
+        return self._locate(self._shortlist_head, sentences, question, history)
 
     def chance_of_yes(self, prompt: str) -> float:
         """Puts a yes-or-no question to the locked model alone, which was trained to follow instructions."""
@@ -46,8 +44,16 @@ class Reader:
         chances = np.exp(LOG_RANGE * encoded.summary[-7:-3])
         return float(chances[:2].sum() / chances.sum())
 
-    def _read(self, passage: str, window: Window) -> Reading:
+    def _locate(self, head: InferenceSession, passage: str, question: str, history: Sequence[Utterance]) -> Reading:
+        """A long passage is read in overlapping windows, and the one surest of an answer speaks."""
+        if not passage.strip():
+            return NOTHING_TO_READ
+        windows = self._windowing.windows(passage, question, history)
+        readings = (self._read(head, passage, window) for window in windows if len(window.offsets))
+        return min(readings, key=lambda reading: reading.chances["unknown"], default=NOTHING_TO_READ)
+
+    def _read(self, head: InferenceSession, passage: str, window: Window) -> Reading:
         encoded = Encoded(*self._encoder.run(None, {"ids": window.ids[None]}))
         inputs = {**encoded._asdict(), "flags": window.flags}
-        spans, verdicts = self._head.run(None, {name: array[None] for name, array in inputs.items()})
+        spans, verdicts = head.run(None, {name: array[None] for name, array in inputs.items()})
         return decode(passage, window, spans[0], verdicts[0])

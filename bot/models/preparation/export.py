@@ -25,14 +25,16 @@ def export(spec: specs.ModelSpec, checkpoint: Path) -> onnx.ModelProto:
             return quantize(_traced(networks.Reranking(checkpoint), ids=(one, (1,)), segments=(one * 0, (1,))))
         case specs.READER_ENCODER:
             return quantize(_traced(networks.ReaderEncoding(checkpoint), ids=(ids[:1], (1,))))
+        case specs.READER_HEAD:
+            return _committee([checkpoint / name for name in specs.READER_HEADS])
         case _:
-            return _reader_head(checkpoint)
+            return _committee([specs.SHORTLIST_WEIGHTS])
 
 
-def _reader_head(folder: Path) -> onnx.ModelProto:
-    network = head.Committee(len(specs.READER_HEADS))
-    for member, name in zip(network.members, specs.READER_HEADS, strict=True):
-        member.load_state_dict(load_file(folder / name))
+def _committee(files: list[Path]) -> onnx.ModelProto:
+    network = head.Committee(len(files))
+    for member, file in zip(network.members, files, strict=True):
+        member.load_state_dict(load_file(file))
     return _traced(
         network,
         states=(torch.ones(1, 12, len(MIXED_LAYERS), head.STATE_SIZE), (1,)),

@@ -16,6 +16,7 @@ from bot.reader.scoring import word_f1
 SHORT_WINDOWS = {"doc2dial-va": 200, "quac": 224}
 # A window beside the answer, marked unknown, is the near miss that search most often hands the reader.
 NEAR_MISS_SHARE = {"doc2dial-va": 0.6}
+UNKNOWN = VERDICTS.index("unknown")
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Example:
     spans: list[tuple[int, int]]
     """First and last token of each right span."""
     verdict: int | None
+    is_loose: bool = False
+    """Only the sentences are known: any span within `spans` is right, and so is a yes or a no."""
 
 
 def examples_of(case: Case, windowing: Windowing) -> Iterator[Example]:
@@ -33,7 +36,7 @@ def examples_of(case: Case, windowing: Windowing) -> Iterator[Example]:
     length, size = len(whole.offsets), SHORT_WINDOWS.get(case.source, WINDOW_TOKENS)
     word = (polarity(case.answers[0]) or case.yes_no) if case.answers else "unknown"
     verdict = VERDICTS.index(word) if word else None
-    spans = [_tokens_of(whole, *place) for place in _places(case)]
+    spans = [tokens_of(whole, *place) for place in _places(case)]
     if not spans:
         if verdict is not None:
             yield Example(case.source, crop(whole, 0, size), [], verdict)
@@ -46,7 +49,7 @@ def examples_of(case: Case, windowing: Windowing) -> Iterator[Example]:
     beside = [at for at in range(0, length - size // 2, size) if at + size < first - 30 or at > last + 30]
     if beside and chance.random() < NEAR_MISS_SHARE.get(case.source, 0):
         start = chance.choice(beside)
-        yield Example(case.source, crop(whole, start, start + size), [], VERDICTS.index("unknown"))
+        yield Example(case.source, crop(whole, start, start + size), [], UNKNOWN)
 
 
 def earlier_turns(cases: list[Case]) -> list[Case]:
@@ -89,7 +92,7 @@ def _closest_span(passage: str, low: int, high: int, answer: str) -> list[tuple[
     return [best] if best and word_f1(passage[slice(*best)], answer) >= 0.5 else []
 
 
-def _tokens_of(window: Window, start: int, end: int) -> tuple[int, int]:
+def tokens_of(window: Window, start: int, end: int) -> tuple[int, int]:
     first = int(np.searchsorted(window.offsets[:, 1], start, "right"))
     last = int(np.searchsorted(window.offsets[:, 0], end)) - 1
     return first, min(max(first, last), first + LONGEST_SPAN - 1)

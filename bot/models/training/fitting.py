@@ -3,22 +3,28 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from statistics import fmean
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from bot.models.preparation.head import NEVER, ReaderHead
 from bot.models.training.cases import Case
-from bot.models.training.examples import Example
+from bot.models.training.examples import UNKNOWN, Example
 from bot.models.training.feature_store import FeatureStore
 from bot.reader.decoding import allowed_spans, decode
 from bot.reader.features import Windowing
 
-BATCH, LEARNING_RATE = 16, 1e-3
+BATCH = 16
+# Where only the sentence is known, spans shrink to fragments unless they keep their shape from before this training.
+DRIFT_COST = 0.3
 
 
-def fit(head: ReaderHead, examples: Sequence[Example], store: FeatureStore, epochs: int) -> Iterator[float]:
+def fit(
+    head: ReaderHead, examples: Sequence[Example], store: FeatureStore, epochs: int, rate: float = 1e-3
+) -> Iterator[float]:
     """Trains in place, yielding the mean loss after each epoch."""
     matrices = [weight for weight in head.parameters() if weight.dim() > 1]
     others = [weight for weight in head.parameters() if weight.dim() == 1]
@@ -26,14 +32,17 @@ def fit(head: ReaderHead, examples: Sequence[Example], store: FeatureStore, epoc
     optimizer = torch.optim.AdamW(groups, fused=True)
     steps = epochs * len(_batches(examples))
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimizer, LEARNING_RATE, steps, pct_start=0.08, anneal_strategy="linear", cycle_momentum=False
+        optimizer, rate, steps, pct_start=0.08, anneal_strategy="linear", cycle_momentum=False
     )
+    earlier = deepcopy(head).eval().requires_grad_(False)
     for _ in range(epochs):
         head.train()
         losses = []
         for batch in _batches(examples):
-            spans, verdicts = head(*store.batch([example.window for example in batch]))
-            loss = torch.stack([_loss(*each) for each in zip(batch, spans, verdicts, strict=True)]).mean()
+            inputs = store.batch([example.window for example in batch])
+            spans, verdicts = head(*inputs)
+            before = earlier(*inputs)[0] if any(example.is_loose for example in batch) else spans
+            loss = torch.stack([_loss(*each) for each in zip(batch, spans, verdicts, before, strict=True)]).mean()
             optimizer.zero_grad()
             loss.backward()
             torch.nn.utils.clip_grad_norm_(head.parameters(), 1.0)
@@ -59,10 +68,20 @@ def validate(head: ReaderHead, cases: Sequence[Case], windowing: Windowing, stor
     return {source: round(100 * fmean(values), 1) for source, values in scores.items()}
 
 
-def _loss(example: Example, spans: Tensor, verdicts: Tensor) -> Tensor:
+def _loss(example: Example, spans: Tensor, verdicts: Tensor, earlier_spans: Tensor) -> Tensor:
     tokens = len(example.window.offsets)
-    any_span = spans[:tokens, :tokens].masked_fill(torch.from_numpy(~allowed_spans(tokens)), NEVER).logsumexp((0, 1))
+    forbidden = torch.from_numpy(~allowed_spans(tokens))
+    spans, earlier_spans = (each[:tokens, :tokens].masked_fill(forbidden, NEVER) for each in (spans, earlier_spans))
+    any_span = spans.logsumexp((0, 1))
     everything = torch.cat([any_span[None], verdicts]).logsumexp(0)
+    if example.is_loose and example.spans:
+        inside = torch.zeros(tokens, dtype=torch.bool)
+        for first, last in example.spans:
+            inside[first : last + 1] = True
+        right, habit = (each[inside][:, inside].flatten() for each in (spans, earlier_spans))
+        drift = functional.kl_div(right.log_softmax(0), habit.softmax(0), reduction="sum")
+        known = torch.cat([any_span[None], verdicts[:UNKNOWN]]).logsumexp(0)
+        return everything - known + any_span - right.logsumexp(0) + DRIFT_COST * drift
     loss = everything - (any_span if example.verdict is None else verdicts[example.verdict])
     if example.spans:  # For a yes or no, this is its evidence.
         firsts, lasts = zip(*sorted(set(example.spans)), strict=True)

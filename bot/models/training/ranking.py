@@ -1,65 +1,35 @@
 """Fits the weights that rank sentences and calibrate confidence. See docs/answers.md."""
 
 import json
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
 import typer
 
 from bot import generator
-from bot.answering.finder import Evidence, Finder, Inquiry, read_shortlist, weighed
-from bot.answering.questions import clipped, without_pleasantries
+from bot.answering.finder import Evidence, Inquiry, read_shortlist, weighed
 from bot.answering.weights import Weights
-from bot.database import open_database
-from bot.evaluation import TestQuestion, figures, holds
+from bot.evaluation import TestQuestion, figures
 from bot.models.cache import ensure_prepared
 from bot.models.runtime import Models
 from bot.models.specs import RANKING_WEIGHTS
-from bot.models.training.sets import READER_SHOPS, Shop, dialogue_shop, tiny_shops, written_shop
+from bot.models.training.gathering import Gathered, gathered, has_answer
+from bot.models.training.sets import READER_SHOPS, dialogue_shop, tiny_shops, written_shop
 from bot.reader.reader import Reader
-from bot.settings import Boldness, Settings, load_settings
-from knowledge_base.digest import digest
-from knowledge_base.documents.passages import Passage
-from knowledge_base.embedding import embed, vectors_of
-from knowledge_base.ingestion import ingest
-from knowledge_base.library import Library
-from knowledge_base.search.hybrid import Scope, Search
+from bot.settings import Boldness, load_settings
 
 AFTER_READING = ["before_reading", "reader", "read"]
-CONFIDENCE = "bias share answerable cosine cosine_in_context agreement candidates lead question_terms rarity"
-CONFIDENCE_WHEN_SPARSE = "bias cosine_in_context"
-Gathered = list[tuple[TestQuestion, Inquiry]]
+CONFIDENCE = "bias share answerable cosine_in_context rarity"
+CONFIDENCE_WHEN_SPARSE = "bias answerable cosine_in_context"
 Judged = dict[str, list[tuple[TestQuestion, Evidence]]]
-
-
-def gathered(shop: Shop, models: Models) -> Gathered:
-    def vectors(passages: list[Passage]) -> Generator[list[np.ndarray], None, None]:
-        yield vectors_of(passages, models.embedder)
-
-    with TemporaryDirectory() as scratch:
-        engine = open_database(Settings(data=Path(scratch), database_url=None))
-        for document in shop.documents.items():
-            version = Library(engine).add(*document).version
-            ingest(engine, version, digest)
-            embed(engine, version, models.embedder.tag, vectors, lambda _: None)
-        search = Search(engine, models.embedder)
-        search.indexes.refreshed()
-        finder = Finder(search, models, Weights({}, {}, {}, {}))
-        found = []
-        for case in shop.questions:
-            question = without_pleasantries(case.question)
-            if inquiry := finder.gather(question, models.embedder.embed([clipped(question)])[0], case.earlier, Scope()):
-                found.append((case, inquiry))
-        return found
 
 
 def fit_ranker(examples: Sequence[tuple[TestQuestion, Inquiry]], names: Sequence[str]) -> dict[str, float]:
     """A softmax over each question's candidates, which should put its weight on those with the answer."""
-    marked = [(inquiry, [_has_answer(each.text, case) for each in inquiry.candidates]) for case, inquiry in examples]
+    marked = [(inquiry, [has_answer(each.text, case) for each in inquiry.candidates]) for case, inquiry in examples]
     marked = [(inquiry, marks) for inquiry, marks in marked if any(marks)]
     rows = [torch.tensor(np.column_stack([inquiry.signals[name] for name in names])) for inquiry, _ in marked]
     pad = torch.nn.utils.rnn.pad_sequence
@@ -97,9 +67,10 @@ def fit(lessons: Gathered, unseen: dict[str, Gathered], reader: Reader) -> tuple
 
 def calibrated(weights: Weights, examples: Sequence[tuple[TestQuestion, Evidence]]) -> Weights:
     sparse = [(case, evidence) for case, evidence in examples if evidence.signals["is_sparse"]]
+    usual = [(case, evidence) for case, evidence in examples if not evidence.signals["is_sparse"]]
     return replace(
         weights,
-        confidence=fit_confidence(examples, CONFIDENCE.split()),
+        confidence=fit_confidence(usual, CONFIDENCE.split()),
         confidence_when_sparse=fit_confidence(sparse, CONFIDENCE_WHEN_SPARSE.split()) if sparse else {},
     )
 
@@ -119,11 +90,6 @@ def left_out(weights: Weights, judged: Judged, boldness: Boldness) -> dict[str, 
         ]
         results[name] = figures([case for case, _ in own], verdicts)
     return results
-
-
-def _has_answer(sentence: str, case: TestQuestion) -> bool:
-    """Whether it holds an answer, or is mostly part of a long one."""
-    return any(holds(sentence, answer) or (len(sentence) > 25 and holds(answer, sentence)) for answer in case.answers)
 
 
 def _minimised(

@@ -11,7 +11,7 @@ from bot.models.training.cases import load_cases
 from knowledge_base.search.keywords import terms
 
 QUESTIONS_A_SET = 150
-PAGES, DIALOGUE_QUESTIONS = 45, 300
+PAGES = 45
 HEADING = re.compile(r"\n\n+(.{3,120}?) *\n(?!\n)")
 TINY_SHOPS_A_SET = 20
 # The reader learns from these written shops. The others stay unseen, to calibrate it on.
@@ -29,7 +29,7 @@ def written_shop(folder: Path) -> Shop:
     return Shop(documents, load_questions(folder / "cases.jsonl")[:QUESTIONS_A_SET])
 
 
-def dialogue_shop(cases_file: Path) -> Shop:
+def dialogue_shop(cases_file: Path, count: int = 300) -> Shop:
     """From doc2dial, whose passages are whole help pages. Questions on pages that are left out have no answer."""
     cases, chance = load_cases(cases_file), random.Random(0)
     pages = chance.sample(sorted({case.passage for case in cases}), PAGES + PAGES // 4)
@@ -40,7 +40,7 @@ def dialogue_shop(cases_file: Path) -> Shop:
             answers=list(case.answers) if case.passage in pages[:PAGES] else [],
             history=list(case.history),
         )
-        for case in chance.sample([case for case in cases if case.passage in pages], DIALOGUE_QUESTIONS)
+        for case in chance.sample([case for case in cases if case.passage in pages], count)
     ]
     return Shop({f"{number}.md": text.encode() for number, text in enumerate(documents)}, questions)
 
