@@ -108,3 +108,16 @@ counted_days = Table(
     Column("counted_at", Double, nullable=False),
     Column("tallies", JSON, nullable=False),
 )
+
+# What is failing now. The subject is a site's or a feed's id, or a channel's name.
+alerts = Table(
+    "alerts",
+    metadata,
+    Column("kind", String(16), primary_key=True),
+    Column("subject", String(32), primary_key=True),
+    Column("id", String(32), nullable=False),
+    Column("name", Text, nullable=False),
+    Column("since", Double, nullable=False),
+    # Null once the e-mail has gone.
+    Column("mail_at", Double),
+)

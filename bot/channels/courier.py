@@ -2,14 +2,17 @@
 
 import threading
 import time
+from contextlib import suppress
 from typing import Any
 
 from sqlalchemy import Connection, Engine, func, select
+from sqlalchemy.exc import SQLAlchemyError
 
 from bot.channels.base import Channel, Outgoing
 from bot.channels.state import ChannelState
 from bot.channels.tables import contacts, insert_new, sends
 from bot.channels.wording import parts_of
+from dialogues.outages import record
 from dialogues.outbox import NotSent
 from dialogues.records import SELECT_MESSAGES, Message
 from dialogues.tables import messages
@@ -41,9 +44,10 @@ class Courier:
         part, (text, buttons) = left[0]
         by_person, part_key = message.author is not None, f"{conversation_id}.{seq}.{part}"
         service_id = self._paced(Outgoing(contact.address, text, buttons, by_person, contact.thread, part_key))
-        with self._engine.begin() as connection:
-            sent = {"part": part, "service_id": service_id, "sent_at": time.time()}
-            connection.execute(insert_new(self._engine, sends), key | sent)
+        sent = {"part": part, "service_id": service_id, "sent_at": time.time()}
+        record(self._engine, insert_new(self._engine, sends).values(key | sent))
+        with suppress(SQLAlchemyError):  # The part has gone, so this must not count as a failed send.
+            self._state.alerts.clear("sending", self._channel.name)
         return self._channel.seconds_between if left[1:] else None
 
     def _check(self, connection: Connection, message: Message, customer: str) -> None:
@@ -65,6 +69,7 @@ class Courier:
             return self._channel.send(message)
         except NotSent as error:
             self._state.note_error(str(error))
+            self._state.alerts.fail("sending", self._channel.name, self._channel.title)
             raise
 
 

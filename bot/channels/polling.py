@@ -16,6 +16,8 @@ from dialogues.outbox import NotSent
 
 LEASE_SECONDS, RENEWAL_SECONDS = 30, 5
 LONGEST_PAUSE = 60
+# One dropped connection is nothing for staff to look into.
+FAILURES_FOR_ALERT = 2
 log = logging.getLogger(__name__)
 
 
@@ -43,12 +45,15 @@ class Poller:
                 continue
             try:
                 pause, failures = self._poll(stopping), 0
+                self._state.alerts.clear("polling", self._channel.name)
             except Exception as error:
                 failure = error if isinstance(error, NotSent) else NotSent(f"Polling failed: {type(error).__name__}.")
                 pause, failures = max(failure.wait, min(2**failures, LONGEST_PAUSE)), failures + 1
                 log.warning("Could not poll %s: %s", self._channel.name, failure)
                 with suppress(SQLAlchemyError):
                     self._state.note_error(str(failure))
+                    if failures >= FAILURES_FOR_ALERT:
+                        self._state.alerts.fail("polling", self._channel.name, self._channel.title)
 
     def _poll(self, stopping: threading.Event) -> float:
         """Returns how long to wait before the next."""

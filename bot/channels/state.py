@@ -7,6 +7,7 @@ from sqlalchemy import Engine, select, update
 
 from bot.channels.base import Cursor
 from bot.channels.tables import insert_new, states
+from bot.operations.alerts import Alerts
 
 # Anyone can cause a refused signature, so repeats of one error must not each cost a write.
 SAME_ERROR_SECONDS = 10
@@ -20,7 +21,7 @@ class LastError(NamedTuple):
 class ChannelState:
     def __init__(self, engine: Engine, channel: str) -> None:
         self._engine, self._own = engine, states.c.channel == channel
-        self._noted = LastError("", 0)
+        self._noted, self.alerts = LastError("", 0), Alerts(engine)
         with engine.begin() as connection:
             connection.execute(insert_new(engine, states), {"channel": channel})
 

@@ -57,6 +57,9 @@ class Courier:
         headers = {"Message-ID": f"<{key}@{server.sender.rpartition('@')[2]}>", "Auto-Submitted": "auto-generated"}
         mail.send(server, mail.compose(server, to, subject, text, headers), self.settings.allow_private_addresses)
 
+    def link_to(self, page: str) -> str:
+        return (self.settings.public_url or self.desk.alerts.console).rstrip("/") + page
+
     def call_webhook(self, event: dict[str, Any], key: str) -> None:
         alerts, body, now = self.desk.alerts, json.dumps(event).encode(), int(time.time())
         secret = base64.b64decode(alerts.secret.removeprefix("whsec_"))
@@ -90,7 +93,7 @@ class Courier:
     def _alert(self, conversation: Conversation, kind: str, key: str) -> None:
         """Has none of the customer's words, which could carry markup or personal details elsewhere."""
         alerts = self.desk.alerts
-        url = f"{(self.settings.public_url or alerts.console).rstrip('/')}/console/conversations/{conversation.id}"
+        url = self.link_to(f"/console/conversations/{conversation.id}")
         headline = "Urgent: a customer is waiting" if conversation.urgent else "A customer is waiting"
         why = HANDOFF_KINDS.get(conversation.reason_kind or "", "Returned to the queue")
         if kind == ALERT_MAIL:

@@ -5,6 +5,7 @@ from fastapi.staticfiles import StaticFiles
 
 from bot.web.access import Agent, App
 from bot.web.console import (
+    alerts,
     analytics,
     appearance,
     channels,
@@ -41,6 +42,7 @@ for group in (
     learning,
     appearance,
     channels,
+    alerts,
 ):
     router.include_router(group.router)
 

@@ -1,0 +1,1 @@
+"""Keeping a running shop well: alerts, the backlog, and the doctor."""
