@@ -1,8 +1,11 @@
 """Decides what to do with a message: a person, a flow, small talk, or the shop's knowledge."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import Any
+
+import numpy as np
 
 from bot import phrases
 from bot.answering.questions import clipped, without_pleasantries
@@ -10,7 +13,8 @@ from bot.decision import Caller, Decision, Heard, handed_off
 from bot.flows import FlowRoute
 from bot.intents.classifier import IntentClassifier, Ranked
 from bot.knowledge import Knowledge
-from bot.learning.voice import Voice
+from bot.learning.voice import Manner, Voice
+from bot.metrics import step
 from bot.models.runtime import Embedder
 from bot.reply import Reply
 from dialogues.states import URGENT
@@ -18,6 +22,7 @@ from dialogues.utterance import Utterance
 
 # A message goes to the shop's knowledge unless another intent scores this much.
 LEAST_INTENT_SCORE = 0.45
+SHORT_MESSAGE, REMEMBERED_VECTORS = 24, 512
 HANDOFF_INTENTS = {
     "urgent": ("urgent", f"{URGENT}: safety, a legal threat or a chargeback"),
     "person": ("person", "the customer asked for a person"),
@@ -34,28 +39,45 @@ class Router:
     voice: Voice
 
     def hear(self, text: str, history: Sequence[Utterance], memory: dict[str, Any], caller: Caller) -> Heard:
-        question, manner = without_pleasantries(text), self.voice.current()
-        vector = self.embedder.embed([clipped(question)])[0]
-        return Heard(text, question, vector, manner.as_shipped(history), memory, caller, manner.boldness)
+        return self._hear(text, history, memory, caller, self.voice.current())
 
     def decide(self, text: str, history: Sequence[Utterance], memory: dict[str, Any], caller: Caller) -> Decision:
         """The decision's memory is whole: what was kept, with this turn's changes."""
-        heard = self.hear(text, history, memory, caller)
-        decision = self.voice.current().reworded(self._decide(heard))
+        manner = self.voice.current()
+        heard = self._hear(text, history, memory, caller, manner)
+        decision = manner.reworded(self._decide(heard))
         kept = {key: value for key, value in (memory | decision.memory).items() if value is not None}
         return replace(decision, memory=kept, findings=heard.findings)
 
     def is_urgent(self, text: str) -> bool:
-        heard = self.hear(text, [], {}, Caller())
-        intent = self.intents.route(heard.question, heard.vector)
-        return intent.intent == "urgent" and intent.confidence >= LEAST_INTENT_SCORE
+        return self._intent(self.hear(text, [], {}, Caller())).intent == "urgent"
+
+    @step("embedding")
+    def _hear(
+        self, text: str, history: Sequence[Utterance], memory: dict[str, Any], caller: Caller, manner: Manner
+    ) -> Heard:
+        question = without_pleasantries(text)
+        embed = self._embed_short if len(question) <= SHORT_MESSAGE else self._embed
+        vector = embed(question)
+        return Heard(text, question, vector, manner.as_shipped(history), memory, caller, manner.boldness)
+
+    def _embed(self, question: str) -> np.ndarray:
+        return self.embedder.embed([clipped(question)])[0]
+
+    @cached_property
+    def _embed_short(self) -> Callable[[str], np.ndarray]:
+        """Short messages recur: "hi", "thanks", a button's label."""
+        return lru_cache(REMEMBERED_VECTORS)(self._embed)
+
+    @step("routing")
+    def _intent(self, heard: Heard) -> Ranked:
+        intent = heard.findings["intent"] = self.intents.route(heard.question, heard.vector)
+        return intent if intent.confidence >= LEAST_INTENT_SCORE else Ranked("question", 0)
 
     def _decide(self, heard: Heard) -> Decision:
         if heard.text == phrases.PERSON_BUTTON:
             return self._handed_off_at_once("person", heard)
-        intent = heard.findings["intent"] = self.intents.route(heard.question, heard.vector)
-        if intent.confidence < LEAST_INTENT_SCORE:
-            intent = Ranked("question", 0)
+        intent = self._intent(heard)
         if intent.intent == "urgent" and not self.knowledge.is_button(heard):
             return self._handed_off_at_once("urgent", heard, intent.confidence)
         return self.flows.respond(heard, intent, lambda: self._outside_flows(heard, intent))

@@ -32,6 +32,9 @@ class Settings(BaseSettings):
     freestyle_model: str = "default"
     freestyle_key: SecretStr | None = None
     freestyle_seconds: float = Field(4, gt=0, le=8)
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    metrics_host: str = "127.0.0.1"
+    metrics_port: int | None = Field(None, ge=1, le=65535)
 
 
 def load_settings(**overrides: Any) -> Settings:

@@ -16,6 +16,7 @@ from bot.answering.spelling import respelled
 from bot.answering.verdicts import verdict
 from bot.answering.weights import Weights, chances, log_odds
 from bot.decision import Heard
+from bot.metrics import step
 from bot.models.runtime import Models
 from bot.reader.decoding import Reading
 from bot.reader.reader import Reader
@@ -95,10 +96,13 @@ class Finder:
         if history:
             text = in_context(question, history)
             queries.append(Query(text, embedder.embed([text])[0]))
-        if not (hits := self._search.find(queries, RERANKED_PASSAGES, scope)):
+        with step("search"):
+            hits = self._search.find(queries, RERANKED_PASSAGES, scope)
+        if not hits:
             return None
         asked = in_context(question, [said for said in history if said.role == "customer"])
-        scores = self._models.reranker.score([(asked, hit.passage.titled_text) for hit in hits])
+        with step("reranking"):
+            scores = self._models.reranker.score([(asked, hit.passage.titled_text) for hit in hits])
         rarities = {term: keywords.rarity(term) for term in terms(question)}
         candidates, signals = candidates_in(hits, scores, rarities)
         ruled_out = products.about_another_code(candidates, question)
@@ -108,6 +112,7 @@ class Finder:
         return Inquiry(question, history, rarities, candidates, signals, ruled_out, is_sparse)
 
 
+@step("reading")
 def read_shortlist(inquiry: Inquiry, reader: Reader, weights: Weights) -> tuple[Inquiry, Shortlist, Reading]:
     inquiry = _with_products_settled(inquiry, inquiry.chances(weights.before_reading))
     likelihood = inquiry.chances(weights.before_reading)
