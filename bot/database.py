@@ -1,57 +1,84 @@
 """Opens the database and brings its schema up to date."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
-from filelock import FileLock
-from sqlalchemy import URL, Engine, Table, create_engine, event, func, make_url, select
+from sqlalchemy import URL, Engine, Table, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from bot.errors import BadSetting
+from bot import schema
+from bot.backups.archive import BackupError
+from bot.backups.taking import FOLDER, SUFFIX, new_path, snapshot, take
+from bot.errors import BadSetting, BotError
 from bot.settings import Settings
 
-MIGRATIONS = Path(__file__).parent / "migrations"
-MIGRATION_LOCK = 0xDE5C
+APPLICATION = "deskhand"
 DRIVERS = {"sqlite": "sqlite", "postgres": "postgresql+psycopg", "postgresql": "postgresql+psycopg"}
+POSTGRESQL_OPTIONS = {
+    "application_name": APPLICATION,
+    "connect_timeout": 5,
+    # Without these, a machine that vanishes leaves a query hanging for a quarter of an hour.
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 30_000,
+}
+BEFORE_UPGRADE, KEPT_BACKUPS = "before-upgrade", 3
+log = logging.getLogger(__name__)
+
+
+class MigrationFailed(BotError):
+    """The database could not be brought up to date, and is as it was."""
 
 
 def open_database(settings: Settings) -> Engine:
-    url = _url(settings)
-    if url.drivername == "sqlite":
-        # Writers queue for the lock at their first write; reads before it hold nothing.
-        engine = create_engine(url, connect_args={"timeout": 30, "isolation_level": "IMMEDIATE"}, hide_parameters=True)
-        event.listen(engine, "connect", _configure_sqlite)
-    else:
-        engine = create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 5}, hide_parameters=True)
+    engine = connect(created(settings))
     try:
-        migrate(engine)
-    except DBAPIError as error:
+        migrate(engine, settings.data / FOLDER)
+    except (DBAPIError, OSError) as error:
         setting = "DESKHAND_DATABASE_URL" if settings.database_url else "DESKHAND_DATA"
-        raise BadSetting(f"Cannot use the database at {url}. Check {setting}. It said: {error.orig}") from None
-    except CommandError as error:
-        raise BadSetting(f"The database was written by a later Deskhand. Upgrade this one. ({error})") from None
+        cause = getattr(error, "orig", error)
+        raise BadSetting(f"Cannot use the database at {engine.url}. Check {setting}. It said: {cause}") from None
     return engine
 
 
-def migrate(engine: Engine) -> None:
-    """All or nothing, and one process at a time."""
-    config = Config()
-    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    if engine.dialect.name == "sqlite":
-        # Switching a new file to WAL fails at once, rather than waits, if another process is doing so.
-        with FileLock(f"{engine.url.database}.lock"):
-            engine.connect().close()
-    with engine.begin() as connection:
-        if engine.dialect.name == "sqlite":
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-        else:
-            connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
-        config.attributes["connection"] = connection
-        command.upgrade(config, "head")
+def connect(url: URL) -> Engine:
+    """The database as it is, with no migration."""
+    if url.drivername != "sqlite":
+        return create_engine(url, pool_pre_ping=True, connect_args=POSTGRESQL_OPTIONS, hide_parameters=True)
+    # Writers queue for the lock at their first write; reads before it hold nothing.
+    engine = create_engine(url, connect_args={"timeout": 30, "isolation_level": "IMMEDIATE"}, hide_parameters=True)
+    event.listen(engine, "connect", _configure_sqlite)
+    return engine
+
+
+def migrate(engine: Engine, backups: Path) -> None:
+    """All or nothing, after a backup. Of several processes, one does it and the rest wait."""
+    with schema.unchanging(engine) as connection:
+        if schema.revision_of(connection) == schema.head():
+            return
+    with schema.changing(engine) as connection:
+        revision = schema.revision_of(connection)
+        if revision == schema.head():
+            return
+        if revision and revision not in schema.revisions():
+            raise BadSetting(
+                "The database was written by a later Deskhand. Upgrade this one, "
+                f"or go back with `deskhand restore --replace` and a backup from {backups}."
+            )
+        if schema.holds_data(connection):
+            _back_up(engine, backups)
+        try:
+            schema.upgrade(connection, schema.head())
+        except Exception as error:
+            if revision is None:
+                raise
+            raise MigrationFailed(
+                f"Upgrading the database failed: {cause_of(error)}\n"
+                "Nothing was changed, so the release that you ran before still works."
+            ) from error
 
 
 def upsert_into(engine: Engine, table: Table) -> sqlite.Insert | postgresql.Insert:
@@ -59,16 +86,9 @@ def upsert_into(engine: Engine, table: Table) -> sqlite.Insert | postgresql.Inse
     return (sqlite if engine.dialect.name == "sqlite" else postgresql).insert(table)
 
 
-def _url(settings: Settings) -> URL:
+def database_url(settings: Settings) -> URL:
     if settings.database_url is None:
-        path = settings.data / "deskhand.db"
-        try:
-            settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # The folder may exist already, open to all. SQLite gives its side files this file's mode.
-            path.touch(mode=0o600)
-        except OSError as error:
-            raise BadSetting(f"Cannot write to the data folder. Check DESKHAND_DATA. ({error})") from None
-        return URL.create("sqlite", database=str(path))
+        return URL.create("sqlite", database=str(settings.data / "deskhand.db"))
     advice = "DESKHAND_DATABASE_URL must look like postgresql://user:password@host/name or sqlite:///file."
     try:
         url = make_url(settings.database_url.get_secret_value())
@@ -77,6 +97,37 @@ def _url(settings: Settings) -> URL:
     if url.get_backend_name() not in DRIVERS or url.database in (None, "", ":memory:"):
         raise BadSetting(advice)
     return url.set(drivername=DRIVERS[url.get_backend_name()])
+
+
+def created(settings: Settings) -> URL:
+    """The database's URL, once a SQLite file is there."""
+    url = database_url(settings)
+    if url.drivername == "sqlite" and not (path := Path(str(url.database))).exists():
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # The folder may exist already, open to all. SQLite gives its side files this file's mode.
+            path.touch(mode=0o600)
+        except OSError as error:
+            setting = "DESKHAND_DATABASE_URL" if settings.database_url else "DESKHAND_DATA"
+            raise BadSetting(f"Cannot write to the data folder. Check {setting}. ({error})") from None
+    return url
+
+
+def cause_of(error: Exception) -> str:
+    """Only the first line, as the rest may quote a row."""
+    return str(getattr(error, "orig", error)).partition("\n")[0]
+
+
+def _back_up(engine: Engine, folder: Path) -> None:
+    path = new_path(folder, BEFORE_UPGRADE)
+    try:
+        with snapshot(engine) as connection:
+            take(connection, path)
+    except BackupError as error:
+        raise MigrationFailed(f"The database is not upgraded without a backup. {error} Check DESKHAND_DATA.") from None
+    log.warning("Upgrading the database. It is backed up as it was in %s", path)
+    for earlier in sorted(set(folder.glob(f"{BEFORE_UPGRADE}-*{SUFFIX}")) - {path}, reverse=True)[KEPT_BACKUPS - 1 :]:
+        earlier.unlink(missing_ok=True)
 
 
 def _configure_sqlite(connection: Any, _: Any) -> None:

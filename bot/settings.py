@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import AfterValidator, Field, SecretStr, ValidationError
+from pydantic import AfterValidator, Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from bot.errors import BadSetting
+from bot.models.specs import cache_for
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 Boldness = Literal["careful", "balanced", "forthcoming"]
@@ -21,8 +22,8 @@ class Settings(BaseSettings):
     redis_url: SecretStr | None = None
     public_url: str | None = Field(None, pattern=r"^https?://[^/\s?#@]+/?$")
     admin_token: SecretStr | None = Field(None, min_length=16)
-    models: Folder = Field(default_factory=lambda: user_cache_path("deskhand", appauthor=False) / "models")
     checkpoints: Folder | None = None
+    models: Folder = Field(default_factory=lambda: user_cache_path("deskhand", appauthor=False) / "models")
     boldness: Boldness = "balanced"
     allow_private_addresses: bool = False
     action_url: str | None = Field(None, pattern=r"^https?://\S+$")
@@ -35,6 +36,11 @@ class Settings(BaseSettings):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     metrics_host: str = "127.0.0.1"
     metrics_port: int | None = Field(None, ge=1, le=65535)
+
+    @field_validator("models")
+    @classmethod
+    def _apart_by_checkpoints(cls, models: Path, info: ValidationInfo) -> Path:
+        return cache_for(models, info.data.get("checkpoints"))
 
 
 def load_settings(**overrides: Any) -> Settings:

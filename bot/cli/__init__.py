@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from bot.cli import add, chat, evaluate, import_rasa, reset_password, serve
+from bot.cli import add, backup, chat, doctor, evaluate, import_rasa, reset_password, serve
 from bot.errors import DESKHAND_ERRORS
 
 app = typer.Typer(
@@ -12,10 +12,24 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    # Importing Rich to draw the help would double its time.
+    rich_markup_mode=None,
+    context_settings={"max_content_width": 120},
 )
-for command in (serve.serve, serve.demo, add.add, chat.chat, evaluate.evaluate, import_rasa.import_rasa):
-    app.command()(command)
-app.command()(reset_password.reset_password)
+for command in (
+    serve.serve,
+    serve.worker,
+    serve.demo,
+    add.add,
+    chat.chat,
+    evaluate.evaluate,
+    import_rasa.import_rasa,
+    backup.backup,
+    backup.restore,
+    doctor.doctor,
+    reset_password.reset_password,
+):
+    app.command(short_help=str(command.__doc__).partition(". ")[0].removesuffix("."))(command)
 
 
 def main() -> None:
@@ -23,3 +37,10 @@ def main() -> None:
         app()
     except DESKHAND_ERRORS as error:
         sys.exit(f"Error: {error}")
+    except Exception as error:
+        from bot.outages import outage_of
+        from dialogues.outages import OUTAGES
+
+        if not isinstance(error, OUTAGES):
+            raise
+        sys.exit(f"Error: {outage_of(error).detail}")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import yaml
@@ -13,6 +14,7 @@ from sqlalchemy import Engine, delete, insert, select, update
 
 from bot.errors import Refused
 from bot.models.runtime import Embedder
+from bot.models.specs import EMBEDDER
 from bot.tables import intent_revision, intents
 
 BUILT_IN_FILE = Path(__file__).parent / "builtin.yaml"
@@ -40,7 +42,7 @@ def built_in_lessons(embedder: Embedder, cache: Path) -> dict[str, Lesson]:
     """Embedding them would add seconds to every start, so the vectors are kept beside the model."""
     source = BUILT_IN_FILE.read_bytes()
     written = yaml.safe_load(source)
-    path = cache / embedder.tag / f"intents-{hashlib.sha256(source).hexdigest()[:16]}.npz"
+    path = cache / EMBEDDER.tag / f"intents-{hashlib.sha256(source).hexdigest()[:16]}.npz"
     if not path.exists():
         with FileLock(cache / "prepare.lock"):
             draft = path.with_suffix(".partial.npz")
@@ -69,11 +71,7 @@ class StoredLessons:
             rows = connection.execute(
                 select(intents).where(intents.c.name.startswith(prefix)).order_by(intents.c.name)
             ).all()
-        shape = (-1, self._embedder.dimensions)
-        return {
-            row.name: Lesson(row.examples, row.keywords, np.frombuffer(row.vectors, "<f4").reshape(shape))
-            for row in rows
-        }
+        return {row.name: Lesson(row.examples, row.keywords, self._vectors(row)) for row in rows}
 
     def save(self, lessons: Edits, seen_revision: int) -> bool:
         """Returns False, and changes nothing, if another change came first."""
@@ -97,3 +95,8 @@ class StoredLessons:
                 row = {"name": name, "examples": examples, "keywords": keywords, "model": self._embedder.tag}
                 connection.execute(insert(intents), {**row, "vectors": packed})
         return True
+
+    def _vectors(self, row: Any) -> np.ndarray:
+        if row.model != self._embedder.tag:
+            return self._embedder.embed(row.examples)
+        return np.frombuffer(row.vectors, "<f4").reshape(-1, self._embedder.dimensions)

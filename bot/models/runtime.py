@@ -45,9 +45,10 @@ class Embedder:
 
     def __init__(self, cache: Path, in_bulk: bool = False) -> None:
         """In bulk each core takes its own batches. Otherwise they share one, which finishes it sooner."""
-        self._graph = open_graph(cache / self.tag, threads=int(in_bulk))
+        self.tag, self.dimensions = specs.vector_space(cache)
+        self._graph = open_graph(cache / specs.EMBEDDER.tag, threads=int(in_bulk))
         self._map = ThreadPoolExecutor(os.cpu_count()).map if in_bulk else map
-        self._tokenizer = open_tokenizer(cache / self.tag)
+        self._tokenizer = open_tokenizer(cache / specs.EMBEDDER.tag)
         self._tokenizer.enable_truncation(LONGEST_TEXT)
 
     def knows(self, word: str) -> bool:

@@ -15,7 +15,7 @@ from knowledge_base.embedding import Encoder, vectors_of
 from knowledge_base.search.blocks import Block, Blocks, allowed_parts
 from knowledge_base.search.indexes import Indexes
 from knowledge_base.search.stored import PASSAGES, StoredRow, passage_of
-from knowledge_base.tables import documents, passage_vectors, passages
+from knowledge_base.tables import documents, passage_vectors, passages, sketches
 
 KEYWORD_DEPTH, COMPARED_BY_KEYWORDS = 200, 30
 # What the best keyword match is worth, in units of cosine.
@@ -26,8 +26,13 @@ CLOSE_LOOK = 24
 BEST_BY_KEYWORDS = 3
 LIVE_PASSAGES = (
     PASSAGES.add_columns(*documents.c["name", "url", "product"], *passage_vectors.c["vector", "unit_vectors"])
+    .add_columns(sketches.c.model)
     .join(documents, documents.c.live_version_id == passages.c.version_id)
     .outerjoin(passage_vectors)
+    .outerjoin(sketches, sketches.c.passage_id == passages.c.id)
+)
+VECTORS = select(*passage_vectors.c["passage_id", "vector"]).join(
+    sketches, sketches.c.passage_id == passage_vectors.c.passage_id
 )
 
 
@@ -77,7 +82,7 @@ class Hit:
 
 class Search:
     def __init__(self, engine: Engine, encoder: Encoder) -> None:
-        self._engine, self._dimensions = engine, encoder.dimensions
+        self._engine, self._model, self._dimensions = engine, encoder.tag, encoder.dimensions
         self.indexes = Indexes(engine, encoder.tag, encoder.dimensions)
         self.blocks = Blocks(engine)
         self._embedded_now = lru_cache(256)(lambda passage: vectors_of([passage], encoder)[0])
@@ -94,7 +99,7 @@ class Search:
         def keywords(passage: int) -> np.ndarray:
             return np.array([each.get(passage, 0) for each in matches])
 
-        stored = select(*passage_vectors.c["passage_id", "vector"]).where(passage_vectors.c.passage_id.in_(near))
+        stored = VECTORS.where(passage_vectors.c.passage_id.in_(near), sketches.c.model == self._model)
         with self._engine.connect() as connection:
             ids, packed = zip(*found, strict=True) if (found := connection.execute(stored).all()) else ((), ())
             scores = _cosines(vectors, self._unpacked(b"".join(packed))).sum(0)
@@ -110,7 +115,8 @@ class Search:
 
     def _hit(self, row: StoredRow, queries: np.ndarray, keywords: np.ndarray) -> Hit:
         passage = passage_of(row)
-        own = self._unpacked(row.vector + row.unit_vectors if row.vector else self._embedded_now(passage).tobytes())
+        is_stored = row.model == self._model
+        own = self._unpacked(row.vector + row.unit_vectors if is_stored else self._embedded_now(passage).tobytes())
         cosines = _cosines(queries, own)
         name = f"{row.name}/{row.part}" if row.part else row.name
         url = f"{row.url.partition('#')[0]}#{quote(row.anchor)}" if row.url and row.anchor else row.url

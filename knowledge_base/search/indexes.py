@@ -25,6 +25,7 @@ class Contents:
     vectors: VectorIndex
     live: frozenset[int] = frozenset()
     embedded: frozenset[int] = frozenset()
+    """Those whose every passage has a vector from this process's model."""
     private: frozenset[int] = frozenset()
     products: dict[int, str] = field(default_factory=dict)
     """For those that are about one product, its name."""
@@ -53,7 +54,9 @@ class Indexes:
     def _changed(self, connection: Connection, old: Contents) -> Contents:
         rows = connection.execute(LIVE).all()
         live = frozenset(version for version, *_ in rows)
-        embedded = frozenset(version for version, status, *_ in rows if status == "ready")
+        ready = frozenset(version for version, status, *_ in rows if status == "ready")
+        stale = select(sketches.c.version_id).where(sketches.c.model != self._model).distinct()
+        embedded = ready - {version for (version,) in _of_versions(connection, stale, ready - old.embedded)}
         vectors = old.vectors
         if embedded != old.embedded:
             packed = select(*sketches.c["passage_id", "version_id", "signs"]).filter_by(model=self._model)

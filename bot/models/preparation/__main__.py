@@ -13,9 +13,17 @@ from rich.console import Console
 
 from bot.errors import ModelsUnavailable
 from bot.models.preparation.export import export
-from bot.models.specs import GRAPH_FILE, SPECS, TOKENIZER_FILE, WEIGHTS, ModelSpec
+from bot.models.specs import (
+    CHECKPOINT_FILES,
+    EMBEDDER,
+    GRAPH_FILE,
+    SPECS,
+    TOKENIZER_FILE,
+    WEIGHTS,
+    ModelSpec,
+    record_vector_space,
+)
 
-CHECKPOINT_FILES = ("config.json", TOKENIZER_FILE, "model.safetensors")
 console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
 
 
@@ -43,6 +51,8 @@ def prepare(spec: ModelSpec, cache: Path, checkpoints: Path | None) -> None:
     draft = cache / f"{spec.tag}.partial"
     draft.mkdir(exist_ok=True)
     try:
+        if spec == EMBEDDER:
+            record_vector_space(checkpoint, draft)
         with console.status(f"Converting the {spec.role} for this CPU"):
             onnx.save(export(spec, checkpoint), draft / GRAPH_FILE, save_as_external_data=True, location="weights")
         if spec.checkpoint:
