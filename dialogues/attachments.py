@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, func, insert, select
 
+from dialogues.cards import without_cards
 from dialogues.errors import NotAccepted
 from dialogues.tables import attachments
 
@@ -51,7 +52,7 @@ def store_uploads(connection: Connection, conversation_id: str, uploads: Sequenc
         raise NotAccepted(f"A conversation holds at most {MOST_FILES} files and {MOST_BYTES // MEGABYTE} MB.")
     kept = []
     for upload in uploads:
-        name = "".join(filter(str.isprintable, re.split(r"[/\\]", upload.name)[-1]))[-120:] or "file"
+        name = without_cards("".join(filter(str.isprintable, re.split(r"[/\\]", upload.name)[-1])))[-120:] or "file"
         row = {"id": uuid.uuid4().hex, "name": name, "size": len(upload.content)}
         connection.execute(insert(attachments), {**row, "conversation_id": conversation_id, "content": upload.content})
         kept.append(row | {"content_type": upload.content_type})

@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Engine, delete, exists, func, insert, select, update
 
 from dialogues.attachments import Upload, store_uploads
+from dialogues.cards import without_cards
 from dialogues.errors import ConversationChanged, CustomerBlocked, InvalidTransition
 from dialogues.records import CONVERSATION_COLUMNS, SELECT_MESSAGES, Conversation, Message
 from dialogues.states import REVIEW, Move
@@ -48,6 +49,7 @@ class Conversations:
         conversation_id, token, now = uuid.uuid4().hex, new_token(), time.time()
         row = {"id": conversation_id, "token_hash": hashed(token), "channel": channel, "state": "bot"}
         identity, customer = dict(identity or {}), customer or conversation_id
+        name = name and without_cards(name)
         who = {"identity": identity, "name": identity.get("name") or name, "email": identity.get("email") or email}
         blocked = exists().where(conversations.c.customer == customer, conversations.c.blocked)
         with self._engine.begin() as connection:

@@ -8,6 +8,7 @@ from email_validator import EmailNotValidError, validate_email
 from sqlalchemy import Engine, select, update
 
 from dialogues.attachments import Upload
+from dialogues.cards import without_cards
 from dialogues.errors import NotAccepted, UnknownConversation
 from dialogues.states import Move
 from dialogues.tables import attachments, conversations, messages
@@ -84,4 +85,4 @@ class Customers:
 
 
 def _storable(text: str) -> str | None:
-    return text.replace("\0", "").strip()[:LONGEST_TEXT].encode(errors="replace").decode() or None
+    return without_cards(text.replace("\0", "")).strip()[:LONGEST_TEXT].encode(errors="replace").decode() or None

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import Engine, Row, Table, delete, insert, select
 
+from dialogues.cards import without_cards
 from dialogues.tables import drafts, notes, transitions
 from dialogues.writing import lock
 
@@ -14,10 +15,10 @@ class Margin:
         self._engine = engine
 
     def add_note(self, conversation_id: str, author: str, text: str) -> None:
-        note = {"conversation_id": conversation_id, "author": author, "text": text, "created_at": time.time()}
+        note = {"conversation_id": conversation_id, "author": author, "created_at": time.time()}
         with self._engine.begin() as connection:
             lock(connection, conversation_id, raise_version=False)
-            connection.execute(insert(notes), note)
+            connection.execute(insert(notes), note | {"text": without_cards(text)})
 
     def notes(self, conversation_id: str) -> list[Row[Any]]:
         return self._rows(notes, conversation_id)

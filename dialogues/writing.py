@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, case, delete, func, insert, select, update
 
+from dialogues.cards import without_cards
 from dialogues.errors import InvalidTransition, UnknownConversation
 from dialogues.records import CONVERSATION_COLUMNS, Conversation
 from dialogues.states import TRANSITIONS, URGENT, Move
@@ -31,6 +32,8 @@ def lock(connection: Connection, conversation_id: str, raise_version: bool = Tru
 
 
 def append(connection: Connection, conversation_id: str, role: str, text: str, **values: Any) -> int:
+    if role != "bot":  # The bot's words are the shop's own, or come from messages that are already masked.
+        text = without_cards(text)
     count = update(conversations).where(conversations.c.id == conversation_id)
     count = count.values(last_seq=conversations.c.last_seq + 1).returning(conversations.c.last_seq)
     seq: int = connection.execute(count).scalar_one()

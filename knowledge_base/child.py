@@ -1,15 +1,19 @@
 """Runs heavy work in a low-priority subprocess, so that a bad file or a big one cannot hurt the chat."""
 
+import logging
 import multiprocessing
 import os
 import signal
 import threading
 import time
+import traceback
+import warnings
 from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from knowledge_base.errors import KnowledgeError, UnreadableDocument
 
@@ -17,8 +21,16 @@ from knowledge_base.errors import KnowledgeError, UnreadableDocument
 PATIENCE_SECONDS = 600
 HEARTBEAT_SECONDS = 2
 IDLE_SECONDS = 10
+log = logging.getLogger(__name__)
 
 Work = Callable[..., Iterable[object]]
+
+
+class _Crash(NamedTuple):
+    """Without the error's message, which may quote the file."""
+
+    kind: str
+    place: str
 
 
 class Child:
@@ -67,7 +79,10 @@ class Child:
         began = beat = time.monotonic()
         while not self._stopping.is_set():
             if pipe.poll(0.1):
-                return pipe.recv()
+                if isinstance(result := pipe.recv(), _Crash):
+                    log.error("A subprocess failed with %s, at %s", *result)
+                    raise EOFError
+                return result
             if time.monotonic() - began > self._patience:
                 raise UnreadableDocument("Reading the file took too long. Split it, or export it again.")
             if time.monotonic() - beat > HEARTBEAT_SECONDS:
@@ -93,20 +108,31 @@ def _serve(pipe: Connection, prepare: Callable[[], Work]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle.
     os.nice(19)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    work = prepare()
-    with suppress(EOFError, ConnectionError):  # The parent has gone.
-        pipe.send(None)
-        while True:
-            arguments = pipe.recv()
-            try:
-                for result in work(*arguments):
-                    pipe.send(result)
-            except KnowledgeError as error:
-                pipe.send(error)
-            except (RecursionError, MemoryError):
-                pipe.send(UnreadableDocument("The file is too large or too deeply nested to read. Simplify it."))
-            else:
-                pipe.send(None)
+    # Parsers quote the file when they complain.
+    logging.disable()
+    warnings.simplefilter("ignore")
+    try:
+        _answer(pipe, prepare())
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)[-3:]
+        place = " > ".join(f"{Path(frame.filename).name}:{frame.lineno} in {frame.name}" for frame in frames)
+        with suppress(ConnectionError):  # The parent has gone.
+            pipe.send(_Crash(type(error).__name__, place))
+
+
+def _answer(pipe: Connection, work: Work) -> None:
+    pipe.send(None)
+    while True:
+        arguments = pipe.recv()
+        try:
+            for result in work(*arguments):
+                pipe.send(result)
+        except KnowledgeError as error:
+            pipe.send(error)
+        except (RecursionError, MemoryError):
+            pipe.send(UnreadableDocument("The file is too large or too deeply nested to read. Simplify it."))
+        else:
+            pipe.send(None)
 
 
 def _end_with_parent() -> None:

@@ -15,8 +15,9 @@ from bot.channels.tables import contacts, events, insert_new, sends
 from bot.channels.turnstile import Turnstile
 from bot.channels.wording import label_pressed, label_typed
 from dialogues.attachments import LARGEST_ATTACHMENT, MEGABYTE, Upload
+from dialogues.cards import without_cards
 from dialogues.conversations import Conversations
-from dialogues.errors import CustomerBlocked, InvalidTransition, NotAccepted
+from dialogues.errors import CustomerBlocked, InvalidTransition, NotAccepted, UnknownConversation
 from dialogues.outbox import NotSent, mark_failed
 from dialogues.records import Message
 from dialogues.states import Move
@@ -77,6 +78,8 @@ class Intake:
                     self._receive(event, row, is_patient)
             except _Later:
                 return
+            except UnknownConversation:  # Erased meanwhile. If the event is still pending, it starts a new one.
+                continue
             with self.turnstile.unhurried(), self.engine.begin() as connection:
                 connection.execute(update(events).filter_by(id=row.id).values(pending=False, event=None))
 
@@ -90,7 +93,7 @@ class Intake:
         about, key = (event.address, event.id) if isinstance(event, Incoming) else (event.id, event.report)
         line = hashed(f"{self.channel.name} {about}")
         row = {"key": hashed(f"{line} {key}"), "channel": self.channel.name, "line": line}
-        return row | {"event": event.model_dump_json(), "created_at": time.time()}
+        return row | {"event": _without_cards(event).model_dump_json(), "created_at": time.time()}
 
     def _oldest(self, line: str) -> Row[Any] | None:
         query = select(events).where(events.c.pending, events.c.line == line).order_by(events.c.id).limit(1)
@@ -99,7 +102,7 @@ class Intake:
 
     def _receive(self, message: Incoming, row: Row[Any], is_patient: bool) -> None:
         with self.turnstile.unhurried():
-            conversation_id = self._conversation_for(message, row.line)
+            conversation_id = self._conversation_for(message, row.line, row.id)
         conversation = self.conversations.get(conversation_id)
         if conversation.blocked:
             return
@@ -144,7 +147,7 @@ class Intake:
             return _missing(file.name, f"It is larger than {LARGEST_ATTACHMENT // MEGABYTE} MB.")
         return Upload(file.name, content)
 
-    def _conversation_for(self, message: Incoming, line: str) -> str:
+    def _conversation_for(self, message: Incoming, line: str, event_id: int) -> str:
         known = select(contacts.c.conversation_id).filter_by(line=line)
         with self.engine.begin() as connection:
             if message.thread:
@@ -155,9 +158,13 @@ class Intake:
         started, _ = self.conversations.start(self.channel.name, customer, None, message.name[:100], message.email)
         contact = {"line": line, "address": message.address, "customer": customer, "thread": message.thread}
         with self.engine.begin() as connection:
-            connection.execute(insert_new(self.engine, contacts), contact | {"conversation_id": started})
-            if (found := connection.scalar(known)) != started:  # Another process was first.
+            # An event that was erased since it was read must not bring its customer back.
+            if connection.scalar(select(events.c.pending).filter_by(id=event_id)):
+                connection.execute(insert_new(self.engine, contacts), contact | {"conversation_id": started})
+            if (found := connection.scalar(known)) != started:  # Or another process was first.
                 connection.execute(delete(conversations).filter_by(id=started))
+        if found is None:
+            raise UnknownConversation
         return str(found)
 
     def _note_bounce(self, bounce: Bounce, is_patient: bool) -> None:
@@ -172,6 +179,15 @@ class Intake:
             self.changed(sent.conversation_id)
         elif is_patient:
             raise _Later
+
+
+def _without_cards(event: Event) -> Event:
+    if isinstance(event, Bounce):
+        return event.model_copy(update={"reason": without_cards(event.reason)})
+    files = [file.model_copy(update={"name": without_cards(file.name)}) for file in event.files]
+    thread = {key: without_cards(value) if key == "subject" else value for key, value in event.thread.items()}
+    typed = {"text": without_cards(event.text), "name": without_cards(event.name)}
+    return event.model_copy(update={**typed, "files": files, "thread": thread})
 
 
 def _says_something(event: Event) -> bool:

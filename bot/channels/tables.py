@@ -27,7 +27,7 @@ events = Table(
     Column("key", String(64), nullable=False),
     Column("channel", String(32), nullable=False),
     # Events of one line are handled in order. It is the hash of the sender's address.
-    Column("line", String(64), nullable=False),
+    Column("line", String(64), nullable=False, index=True),
     Column("event", Text),
     Column("created_at", Double, nullable=False, index=True),
     Column("pending", Boolean, nullable=False, default=True),

@@ -1,5 +1,6 @@
 """Runs a rasa-sdk action server in a process of its own, on this machine only."""
 
+import logging
 import os
 import socket
 import subprocess
@@ -8,6 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from bot import logs
 from bot.errors import BotError
 
 START_SECONDS = 60
@@ -50,7 +52,12 @@ def _serve(module: str, port: int) -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
     executor = ActionExecutor()
     executor.register_package(module)
-    create_app(executor).run("127.0.0.1", port, single_process=True, motd=False, access_log=False)
+    app = create_app(executor)
+    # rasa-sdk's and Sanic's own handlers would write exceptions' messages, which can quote slots.
+    logs.configure()
+    for logger in map(logging.getLogger, list(logging.root.manager.loggerDict)):
+        logger.handlers, logger.propagate = [], True
+    app.run("127.0.0.1", port, single_process=True, motd=False, access_log=False)
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ class Archive:
         self, conversations: Conversations, intents: IntentClassifier, embedder: Embedder, masker: Masker
     ) -> None:
         self._conversations, self._intents, self.masker = conversations, intents, masker
+        self.embedder = embedder
         # A conversation is read again after each of its turns.
         self.vector_of = lru_cache(2_000)(lambda text: embedder.embed([clipped(text)])[0])
 

@@ -16,6 +16,7 @@ from bot.intents.classifier import BUILT_IN
 from bot.learning.tables import cases
 from bot.phrases import recalled
 from bot.routing import Router
+from dialogues.cards import without_cards
 from knowledge_base.errors import NotFound
 
 Expectation = Literal["says", "avoids", "declines", "intent"]
@@ -87,7 +88,8 @@ class Cases:
         """`reply` names the one that was marked wrong. Marking it again adds nothing."""
         if expect in ("avoids", "intent") and not _words(text).strip():
             raise Refused(f"Give the {'words to avoid' if expect == 'avoids' else 'name of the intent'}.")
-        row = {"question": question, "history": list(history), "expect": expect, "text": text, "author": author}
+        question, history = without_cards(question), [said | {"text": without_cards(said["text"])} for said in history]
+        row = {"question": question, "history": history, "expect": expect, "text": text, "author": author}
         change = insert(cases).values(row)
         if reply:
             upsert = upsert_into(self._engine, cases)

@@ -15,7 +15,6 @@ from bot.learning.archive import Archive
 from bot.learning.grouping import Grouping
 from bot.learning.tables import gaps, groups, revision
 from bot.learning.transcripts import REASONS
-from bot.models.runtime import Embedder
 from dialogues.errors import UnknownConversation
 from dialogues.states import REVIEW
 from dialogues.tables import conversations, transitions
@@ -85,7 +84,8 @@ class Gatherer:
             for conversation_id, seq, reasons in changes.altered:
                 change = update(gaps).values(reasons) if any(reasons.values()) else delete(gaps)
                 connection.execute(change.filter_by(conversation_id=conversation_id, seq=seq))
-            id_at = {at: _saved(connection, ids.get(at), grouping.sums[at]) for at in sorted(set(places))}
+            model = self._archive.embedder.tag
+            id_at = {at: _saved(connection, ids.get(at), grouping.sums[at], model) for at in sorted(set(places))}
             alive = set(connection.scalars(select(conversations.c.id).where(conversations.c.id.in_(changed))))
             rows = [row | {"group_id": id_at[at]} for row, at in zip(changes.added, places, strict=True)]
             if rows := [row for row in rows if row["conversation_id"] in alive]:
@@ -110,11 +110,12 @@ class Gatherer:
 
     def _grouped(self, questions: Sequence[str]) -> tuple[dict[int, int], Grouping, list[int]]:
         """The stored groups' ids by row, all the groups, and each question's row."""
-        recent = select(*groups.c["id", "vector"]).filter_by(model=Embedder.tag).order_by(groups.c.joined_at.desc())
+        embedder = self._archive.embedder
+        recent = select(*groups.c["id", "vector"]).filter_by(model=embedder.tag).order_by(groups.c.joined_at.desc())
         with self._engine.connect() as connection:
             rows = connection.execute(recent.limit(COMPARED_GROUPS)).all() if questions else []
         packed = b"".join(row.vector for row in rows)
-        grouping = Grouping(np.frombuffer(packed, "<f2").reshape(-1, Embedder.dimensions))
+        grouping = Grouping(np.frombuffer(packed, "<f2").reshape(-1, embedder.dimensions))
         places = grouping.place([self._archive.vector_of(question) for question in questions])
         return {at: row.id for at, row in enumerate(rows)}, grouping, places
 
@@ -129,7 +130,7 @@ class Gatherer:
                     connection.execute(delete(groups).where(groups.c.id.in_(empty[:COMPARED_GROUPS])))
 
 
-def _saved(connection: Connection, id: int | None, vector: np.ndarray) -> int:
-    values = {"vector": vector.astype("<f2").tobytes(), "model": Embedder.tag, "joined_at": time.time()}
+def _saved(connection: Connection, id: int | None, vector: np.ndarray, model: str) -> int:
+    values = {"vector": vector.astype("<f2").tobytes(), "model": model, "joined_at": time.time()}
     change = update(groups).filter_by(id=id) if id else insert(groups)
     return int(connection.execute(change.values(values).returning(groups.c.id)).scalar_one())

@@ -14,7 +14,7 @@ rasa_senders = Table(
     "rasa_senders",
     metadata,
     Column("sender", String(LONGEST_SENDER), primary_key=True),
-    Column("conversation_id", String(32), nullable=False),
+    Column("conversation_id", String(32), nullable=False, index=True),
 )
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from dialogues.flows.actions import ActionServer, Request, Result
@@ -23,15 +24,13 @@ class Calls:
 
     def action(self, request: Request, cause: Any) -> Result:
         key = self._key(request.action, cause)
-        return Result.model_validate(
-            once(
-                self.connections.engine, key, lambda: self.server.call(request, self.conversation_id, self.channel, key)
-            )
-        )
+        call = partial(self.server.call, request, self.conversation_id, self.channel, key)
+        return Result.model_validate(once(self.connections.engine, self.conversation_id, key, call))
 
     def http(self, step: Step, values: Values, cause: Any) -> dict[str, Any]:
         key = self._key(step.text, cause)
-        return dict(once(self.connections.engine, key, lambda: self.connections.call(step, values, key)))
+        call = partial(self.connections.call, step, values, key)
+        return dict(once(self.connections.engine, self.conversation_id, key, call))
 
     def _key(self, name: str, cause: Any) -> str:
         return hashlib.sha256(json.dumps([self.conversation_id, name, cause], sort_keys=True).encode()).hexdigest()[:32]

@@ -9,17 +9,18 @@ from sqlalchemy.exc import IntegrityError
 
 from dialogues.flows.errors import StepFailed
 from dialogues.flows.tables import flow_calls
+from dialogues.outages import record
 
 CALL_SECONDS = 8
 # Longer than a flow waits for its customer.
 KEPT_SECONDS = 3 * 24 * 3600
 
 
-def once(engine: Engine, key: str, call: Callable[[], Any]) -> Any:
+def once(engine: Engine, conversation_id: str, key: str, call: Callable[[], Any]) -> Any:
     this, now = flow_calls.c.key == key, time.time()
     try:
         with engine.begin() as connection:
-            connection.execute(insert(flow_calls), {"key": key, "created_at": now})
+            connection.execute(insert(flow_calls), {"key": key, "conversation_id": conversation_id, "created_at": now})
             connection.execute(delete(flow_calls).where(flow_calls.c.created_at < now - KEPT_SECONDS))
     except IntegrityError:
         result = _awaited(engine, key)
@@ -28,8 +29,7 @@ def once(engine: Engine, key: str, call: Callable[[], Any]) -> Any:
             result = {"value": call()}
         except StepFailed as error:
             result = {"error": str(error)}
-        with engine.begin() as connection:
-            connection.execute(update(flow_calls).where(this).values(result=result))
+        record(engine, update(flow_calls).where(this).values(result=result))
     if "error" in result:
         raise StepFailed(result["error"])
     return result["value"]

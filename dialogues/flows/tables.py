@@ -43,6 +43,8 @@ flow_calls = Table(
     "flow_calls",
     metadata,
     Column("key", String(32), primary_key=True),
+    # Not a foreign key, as a rehearsal makes calls without a stored conversation.
+    Column("conversation_id", String(64), index=True),
     Column("result", JSON(none_as_null=True)),
     Column("created_at", Double, nullable=False, index=True),
 )

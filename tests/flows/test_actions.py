@@ -171,8 +171,8 @@ def test_a_call_that_was_cut_off_is_never_made_again(engine, monkeypatch):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        ledger.once(engine, "a", dies)
+        ledger.once(engine, "chat", "a", dies)
     monkeypatch.setattr(ledger, "CALL_SECONDS", -1)
     with pytest.raises(StepFailed, match="interrupted"):
-        ledger.once(engine, "a", pytest.fail)
-    assert [ledger.once(engine, "b", call) for call in (lambda: {"n": 1}, pytest.fail)] == [{"n": 1}] * 2
+        ledger.once(engine, "chat", "a", pytest.fail)
+    assert [ledger.once(engine, "chat", "b", call) for call in (lambda: {"n": 1}, pytest.fail)] == [{"n": 1}] * 2

@@ -1,0 +1,30 @@
+"""Which conversations are a customer's."""
+
+import re
+
+from sqlalchemy import Engine, func, select
+
+from bot.rasa.senders import rasa_senders
+from dialogues.tables import conversations
+
+PHONE = re.compile(r"\+\d[\d ().-]{5,30}")
+
+
+def conversations_of(engine: Engine, customer: str) -> list[str]:
+    """By a conversation's id, an e-mail address, a phone number or a key such as `site:42`. The oldest first."""
+    row, keys = conversations.c, [customer]
+    if PHONE.fullmatch(customer):
+        digits = re.sub(r"\D", "", customer)
+        keys += [f"whatsapp:{digits}", f"twilio:+{digits}", f"twilio:whatsapp:+{digits}"]
+    address = customer.lower()
+    known = (row.id == customer) | row.customer.in_([*keys, f"email:{address}"])
+    if "@" in customer:
+        known |= func.lower(row.identity["email"].as_string()) == address
+    theirs = row.customer.in_(select(row.customer).where(known).correlate(None))
+    if "@" in customer:
+        # Anyone can type any address, so that finds the one conversation, and not its customer's others.
+        theirs |= func.lower(row.email) == address
+    if customer.startswith("rasa:"):
+        theirs |= row.id.in_(select(rasa_senders.c.conversation_id).filter_by(sender=customer.removeprefix("rasa:")))
+    with engine.connect() as connection:
+        return list(connection.scalars(select(row.id).where(theirs).order_by(row.created_at)))
