@@ -1,13 +1,9 @@
 """Puts the parts together."""
 
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
 from zoneinfo import ZoneInfo
-
-from redis import Redis, RedisError
-from redis.backoff import NoBackoff
-from redis.retry import Retry
 
 from bot.accounts import Accounts
 from bot.analytics.days import Analytics
@@ -17,14 +13,11 @@ from bot.channels.hub import Channels
 from bot.database import open_database
 from bot.desk.courier import Courier
 from bot.desk.desk import Desk
-from bot.errors import BadSetting
 from bot.faq import FaqRoute
 from bot.flows import FlowRoute
 from bot.freestyle import Freestyle
 from bot.intents.classifier import IntentClassifier
-from bot.jobs.ingester import Ingester
-from bot.jobs.queues import JobQueue
-from bot.jobs.workers import running, sweeping
+from bot.jobs.background import ALL_DUTIES, Background, Duty
 from bot.knowledge import Knowledge
 from bot.learning.loop import Learning
 from bot.learning.voice import Voice
@@ -33,6 +26,7 @@ from bot.models.runtime import Models
 from bot.notices import NoticeRoute
 from bot.preferences import Preferences
 from bot.products import ProductRoute
+from bot.redis_client import open_redis
 from bot.routing import Router
 from bot.settings import Settings
 from bot.turn import Turns
@@ -41,17 +35,16 @@ from dialogues.conversations import Conversations
 from dialogues.events import Events
 from dialogues.history import LocalHistory, RedisHistory
 from dialogues.states import Move
-from knowledge_base.leases import waiting
 from knowledge_base.library import Library
 from knowledge_base.search.hybrid import Search
 from knowledge_base.sites import Sites
 
 
 class Services:
-    def __init__(self, settings: Settings, models: Models | None = None) -> None:
-        self.settings = settings
+    def __init__(self, settings: Settings, models: Models | None = None, duties: Collection[Duty] = ALL_DUTIES) -> None:
+        self.settings, self.duties = settings, duties
         self.engine = engine = open_database(settings)
-        redis = _open_redis(settings)
+        self.redis = redis = open_redis(settings)
         if models is None:
             ensure_prepared(settings.models, settings.checkpoints)
             models = Models.load(settings.models)
@@ -80,14 +73,13 @@ class Services:
         self.voice = Voice(self.preferences)
         self.router = Router(models.embedder, self.intents, self.flows, self.knowledge, self.voice)
 
-        self._ingester = Ingester(engine, settings.models, self.stopping)
-        self.ingestion = JobQueue("ingestion", redis, self._parse, lambda: waiting(engine, parsed=False))
-        self._indexing = JobQueue("indexing", redis, self._index, lambda: waiting(engine, parsed=True))
-        self.sites = Sites(engine, self.library, self.ingestion.put, settings.allow_private_addresses, self.stopping)
-        self.crawling = JobQueue("sites", redis, self.sites.refresh, self.sites.due)
-        self.feeds = JobQueue("feeds", redis, self.products.refresh_feed, self.products.due_feeds)
-        self.errands = JobQueue("errands", redis, self.courier.run, self.desk.errands.due)
-        self.counting = JobQueue("analytics", redis, self.analytics.catch_up, self.analytics.due)
+        self.sites = Sites(
+            engine,
+            self.library,
+            lambda version: self.background.ingestion.put(version),
+            settings.allow_private_addresses,
+            self.stopping,
+        )
         self.channels = Channels(
             engine,
             redis,
@@ -98,10 +90,9 @@ class Services:
         )
         self._delivery = self.channels.delivery
         self.learning = Learning(engine, self.router, self.search, self.stopping)
-        self._gathering = JobQueue("learning", redis, self.learning.gatherer.run, self.learning.gatherer.due)
         history = RedisHistory(redis) if redis else LocalHistory()
         self.turns: Turns = Turns(self.conversations, history, self.router, self._delivery.put, self.desk)
-        self._recovery = JobQueue("turns", redis, self.turns.handle_pending, self.conversations.overdue)
+        self.background: Background = Background(self)
 
     def customer_says(
         self, conversation_id: str, text: str, client_id: str | None, uploads: Sequence[Upload] = ()
@@ -123,52 +114,6 @@ class Services:
         self.conversations.move(conversation_id, move)
         self.events.publish(conversation_id)
 
-    @contextmanager
-    def working(self) -> Iterator[None]:
-        """Runs the background work for as long as the block lasts."""
-        self.search.indexes.refreshed()
-        self.products.refresh()
-        queues = [
-            self.ingestion,
-            self._indexing,
-            self.crawling,
-            self.feeds,
-            self.errands,
-            self.counting,
-            self._gathering,
-            self._recovery,
-        ]
-        sweep = sweeping(
-            queues,
-            self._ingester.close_if_idle,
-            self.search.indexes.refreshed,
-            self.products.refresh,
-            self.desk.return_unanswered,
-        )
-        with (
-            closing(self._ingester),
-            running(
-                [*(queue.work for queue in queues), sweep, self.events.relay, *self.channels.loops()], self.stopping
-            ),
-        ):
-            yield
-
-    def _parse(self, version_id: str) -> None:
-        self._ingester.parse(int(version_id))
-        self._indexing.put(version_id)
-
-    def _index(self, version_id: str) -> None:
-        self._ingester.index(int(version_id))
-
-
-def _open_redis(settings: Settings) -> Redis | None:
-    if settings.redis_url is None:
-        return None
-    try:
-        # A turn can do without Redis, so it should not wait long for it.
-        url, once_more = settings.redis_url.get_secret_value(), Retry(NoBackoff(), 1)
-        redis = Redis.from_url(url, socket_timeout=1, socket_connect_timeout=1, retry=once_more)
-        redis.ping()
-    except (RedisError, ValueError) as error:
-        raise BadSetting(f"Cannot use Redis. Check DESKHAND_REDIS_URL. ({error})") from None
-    return redis
+    def working(self) -> AbstractContextManager[None]:
+        """Runs this process's share of the background work for as long as the block lasts."""
+        return self.background.running(self.duties)

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
-from sqlalchemy.exc import OperationalError
 
 from bot.decision import Caller, Decision, handed_off
 from bot.desk.desk import Desk
@@ -18,6 +17,7 @@ from bot.routing import HANDOFF_INTENTS, Router
 from dialogues.conversations import Conversations, Outcome
 from dialogues.errors import ConversationChanged
 from dialogues.history import KEPT_UTTERANCES, History
+from dialogues.outages import OUTAGES
 from dialogues.records import Conversation, Message
 from dialogues.states import REVIEW, Move
 from dialogues.utterance import Utterance
@@ -113,7 +113,7 @@ class Turns:
         if message.attempts < MOST_ATTEMPTS:
             try:
                 return self.router.decide(message.text, history, conversation.memory, caller)
-            except OperationalError:
+            except OUTAGES:
                 raise  # The database is away. The message stays pending, and the sweep comes back to it.
             except Exception:
                 log.exception("Could not answer message %s of %s", message.seq, conversation.id)

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import Engine, Row, delete, exists, select, update
 
+from dialogues.outages import record
 from dialogues.tables import conversations, errands
 
 LEASE_SECONDS = 180
@@ -34,9 +35,8 @@ class Errands:
 
     def finish(self, errand: Row[Any]) -> None:
         given_up = errands.c.conversation_id == errand.conversation_id, errands.c.kind == errand.kind
-        with self._engine.begin() as connection:
-            connection.execute(delete(errands).where(errands.c.id == errand.id))
-            connection.execute(delete(errands).where(*given_up, errands.c.lease_until.is_(None)))
+        done = delete(errands).where(errands.c.id == errand.id)
+        record(self._engine, done, delete(errands).where(*given_up, errands.c.lease_until.is_(None)))
 
     def fail(self, errand: Row[Any], error: str, is_final: bool) -> None:
         again = time.time() + FIRST_PAUSE_SECONDS * 2 ** (errand.attempts - 1)

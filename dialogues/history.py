@@ -7,6 +7,7 @@ flushed or down, conversations go on.
 import json
 import logging
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -23,7 +24,9 @@ KEPT_CONVERSATIONS = 5_000
 KEPT_SECONDS = 24 * 3600
 # Far longer than a turn takes, and short enough that a dead holder delays a customer only once.
 LOCK_SECONDS = 15
+WARNING_SECONDS = 60
 log = logging.getLogger(__name__)
+_next_warning = 0.0
 
 
 class History(Protocol):
@@ -89,7 +92,10 @@ class RedisHistory:
 
 @contextmanager
 def redis_optional() -> Iterator[None]:
+    global _next_warning
     try:
         yield
     except RedisError as error:
-        log.warning("Carrying on without Redis: %s", error)
+        if time.monotonic() > _next_warning:
+            _next_warning = time.monotonic() + WARNING_SECONDS
+            log.warning("Carrying on without Redis: %s", error)

@@ -1,6 +1,7 @@
 """Sends stored replies on their way, in order for each conversation, at least once."""
 
 import logging
+import threading
 import time
 from collections.abc import Callable, Collection
 from typing import NamedTuple
@@ -8,10 +9,11 @@ from typing import NamedTuple
 from sqlalchemy import Connection, Engine, delete, insert, select, update
 
 from dialogues.errors import DialogueError
+from dialogues.outages import record
 from dialogues.tables import conversations, deliveries
 
-# Longer than a send can take, or two workers would send one reply.
-LEASE_SECONDS = 60
+# Renewed while a send is under way. After a crash, the conversation's replies wait this long.
+LEASE_SECONDS = 15
 # With the wait doubling from a second, these last about 17 minutes.
 MOST_ATTEMPTS = 11
 QUEUED = deliveries.c.status == "queued"
@@ -40,6 +42,8 @@ class Undelivered(NamedTuple):
 class Outbox:
     def __init__(self, engine: Engine, send: Sender) -> None:
         self._engine, self._send = engine, send
+        self._sending: dict[tuple[str, int], float] = {}
+        self._renewing = threading.Lock()
 
     def due(self, channel: str | None = None, other_than: Collection[str] = ()) -> list[str]:
         query = select(deliveries.c.conversation_id).join(conversations)
@@ -59,6 +63,15 @@ class Outbox:
                 return wait
         return None
 
+    def renew(self) -> None:
+        """Call it every few seconds, so that no other process repeats a slow send."""
+        with self._renewing:
+            for (conversation_id, seq), began in self._sending.copy().items():
+                if time.monotonic() > began + 1:
+                    held = update(deliveries).filter_by(conversation_id=conversation_id, seq=seq).where(QUEUED)
+                    with self._engine.begin() as connection:
+                        connection.execute(held.values(lease_until=time.time() + LEASE_SECONDS))
+
     def undelivered(self, conversation_id: str) -> dict[int, Undelivered]:
         """By the message's number."""
         query = select(deliveries).filter_by(conversation_id=conversation_id).where(deliveries.c.error.is_not(None))
@@ -72,6 +85,7 @@ class Outbox:
             connection.execute(failed.values(status="queued", error=None, attempts=0, lease_until=0))
 
     def _attempt(self, conversation_id: str, channel: str, seq: int, attempts: int) -> float | None:
+        self._sending[conversation_id, seq] = time.monotonic()
         try:
             wait = self._send(channel, conversation_id, seq)
             change: dict[str, object] = {"attempts": 0, "error": None}
@@ -82,12 +96,13 @@ class Outbox:
             gave_up = attempts >= failure.attempts
             wait = 0 if gave_up else max(failure.wait, 2 ** (attempts - 1))
             change = {"status": "failed" if gave_up else "queued", "error": str(failure)}
+        with self._renewing:  # A late renewal would overwrite the wait.
+            self._sending.pop((conversation_id, seq), None)
         this = (deliveries.c.conversation_id == conversation_id, deliveries.c.seq == seq, QUEUED)
-        with self._engine.begin() as connection:
-            if wait is None:
-                connection.execute(delete(deliveries).where(*this))
-            else:
-                connection.execute(update(deliveries).where(*this).values(lease_until=time.time() + wait, **change))
+        if wait is None:
+            record(self._engine, delete(deliveries).where(*this))
+        else:
+            record(self._engine, update(deliveries).where(*this).values(lease_until=time.time() + wait, **change))
         return wait
 
     def _claim(self, conversation_id: str) -> tuple[str, int, int] | None:

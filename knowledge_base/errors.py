@@ -29,5 +29,5 @@ class NotFound(KnowledgeError):
     """No site, FAQ entry, product, feed or notice has that id."""
 
 
-class LeaseLost(KnowledgeError):
-    """The version being ingested was deleted, or another worker has taken it over."""
+class LeaseLost(Exception):
+    """A row of work was deleted or changed, is not due, or is in another worker's hands. No user sees this."""

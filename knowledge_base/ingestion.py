@@ -3,47 +3,51 @@
 from collections.abc import Callable, Generator
 from contextlib import closing, suppress
 
-from sqlalchemy import Connection, Engine, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Engine, delete, insert, select, update
 
 from knowledge_base.digest import Batch
 from knowledge_base.errors import KnowledgeError, LeaseLost
-from knowledge_base.leases import MOST_ATTEMPTS, Lease
-from knowledge_base.library import raise_revision
+from knowledge_base.leasing import MOST_ATTEMPTS, Lease, is_free
+from knowledge_base.library import UNFINISHED, raise_revision
 from knowledge_base.tables import documents, files, passages, sections, versions
 
 Digester = Callable[[str, bytes], Generator[Batch | None, None, None]]
-"""Takes a name and content. While it has no batch ready, it yields None well within each lease."""
+"""Takes a name and content. While it has no batch ready, it yields None every few seconds."""
+
+
+def waiting(engine: Engine, parsed: bool) -> list[int]:
+    """Versions that wait for a worker, or whose worker has died."""
+    with engine.connect() as connection:
+        return list(connection.scalars(select(versions.c.id).where(_claimable(parsed)).order_by(versions.c.id)))
+
+
+def lease_version(engine: Engine, version_id: int, parsed: bool) -> Lease:
+    idle: dict[str, object] = {} if parsed else {"status": "queued"}
+    return Lease(engine, versions, version_id, _claimable(parsed), idle=idle, status="processing")
 
 
 def ingest(engine: Engine, version_id: int, digester: Digester) -> None:
     """Afterwards the version answers, and waits to be embedded. Does nothing if that is so already."""
-    with suppress(LeaseLost):
-        job = _Job(engine, version_id)
+    with suppress(LeaseLost), lease_version(engine, version_id, parsed=False) as lease:
+        job = _Job(lease)
         try:
-            if job.lease.attempts > MOST_ATTEMPTS:
+            if lease.row.attempts > MOST_ATTEMPTS:
                 raise KnowledgeError("Reading the file crashed three times. Export it again, or split it.")
             with closing(digester(*job.file())) as batches:
                 for batch in batches:
                     job.stage(batch)
             job.switch_on()
-        except LeaseLost:
-            raise
         except KnowledgeError as error:
             job.end(status="failed", error=str(error))
         except ChildProcessError:  # The file may be at fault, or the machine; the attempts will tell.
             job.end(status="queued")
-        except (KeyboardInterrupt, InterruptedError):
-            with suppress(LeaseLost), engine.begin() as connection:
-                job.lease.give_back(connection, status="queued")
-            raise
 
 
 class _Job:
-    def __init__(self, engine: Engine, version_id: int) -> None:
-        self._engine, self._id = engine, version_id
-        with engine.begin() as connection:
-            self.lease = Lease(connection, version_id, parsed=False)
-            _drop_sections(connection, version_id)  # What an earlier attempt left.
+    def __init__(self, lease: Lease) -> None:
+        self._lease, self._engine, self._id = lease, lease.engine, lease.row.id
+        with lease.writing() as connection:
+            _drop_sections(connection, self._id)  # What an earlier attempt left.
 
     def file(self) -> tuple[str, bytes]:
         query = select(documents.c.name, files.c.content).select_from(documents.join(versions).join(files))
@@ -54,16 +58,15 @@ class _Job:
         return row.name, row.content
 
     def stage(self, batch: Batch | None) -> None:
-        with self._engine.begin() as connection:
-            self.lease.renew(connection, **({"warning": batch.warning} if batch else {}))
+        with self._lease.writing(**({"warning": batch.warning} if batch else {})) as connection:
             if batch:
                 self._store(connection, batch)
 
     def switch_on(self) -> None:
-        this_document = documents.c.id == self.lease.document_id
+        this_document = documents.c.id == self._lease.row.document_id
         with self._engine.begin() as connection:
             raise_revision(connection)
-            self.lease.release(connection, parsed=True, attempts=0)
+            self._lease.release(connection, parsed=True, attempts=0)
             live = connection.scalar(select(documents.c.live_version_id).where(this_document)) or 0
             # Two uploads may finish out of order; the later upload wins.
             connection.execute(update(documents).where(this_document).values(live_version_id=max(live, self._id)))
@@ -71,7 +74,7 @@ class _Job:
 
     def end(self, **outcome: object) -> None:
         with self._engine.begin() as connection:
-            self.lease.release(connection, **outcome)
+            self._lease.release(connection, **outcome)
             _drop_sections(connection, self._id)
 
     def _store(self, connection: Connection, batch: Batch) -> None:
@@ -83,6 +86,10 @@ class _Job:
             place = {"version_id": self._id, "first_unit": passage.first, "stop_unit": passage.stop}
             rows.append({"section_id": section_id, **place, "titled_text": passage.titled_text})
         connection.execute(insert(passages), rows)
+
+
+def _claimable(parsed: bool) -> ColumnElement[bool]:
+    return versions.c.status.in_(UNFINISHED) & (versions.c.parsed == parsed) & is_free(versions)
 
 
 def _drop_sections(connection: Connection, version_id: int) -> None:

@@ -16,7 +16,6 @@ from bot.tables import counted_days
 from dialogues.tables import conversations
 
 PERIODS = (7, 30, 90)
-SECONDS_BETWEEN_COUNTS = 300
 
 
 @dataclass
@@ -31,7 +30,6 @@ class Day:
 class Analytics:
     def __init__(self, engine: Engine, zone: Callable[[], tzinfo]) -> None:
         self._engine, self.zone = engine, zone
-        self._next_count = 0.0
 
     def days(self, how_many: int, most_to_count: float = math.inf) -> list[Day]:
         """Up to today. Days that would take more than `most_to_count` conversations to update stay as they were."""
@@ -43,16 +41,6 @@ class Analytics:
                     break
                 self._count(day)
         return days
-
-    def due(self) -> list[int]:
-        """The job that keeps a busy shop's days counted before anyone asks."""
-        if time.time() < self._next_count:
-            return []
-        self._next_count = time.time() + SECONDS_BETWEEN_COUNTS
-        return [max(PERIODS)]
-
-    def catch_up(self, how_many: str) -> None:
-        self.days(int(how_many))
 
     def _stored(self, how_many: int) -> list[Day]:
         zone = self.zone()

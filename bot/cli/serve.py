@@ -1,14 +1,18 @@
-"""deskhand serve, and deskhand demo."""
+"""deskhand serve, deskhand worker and deskhand demo."""
 
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 Host = Annotated[str, typer.Option(help="The address to listen on. 0.0.0.0 lets other machines connect.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")]
+Worker = Annotated[
+    bool, typer.Option(help="Read documents, sites and feeds in this process, or leave that to `deskhand worker`.")
+]
 
 
-def serve(host: Host = "127.0.0.1", port: Port = 8000) -> None:
+def serve(host: Host = "127.0.0.1", port: Port = 8000, worker: Worker = True) -> None:
     """Run the whole product: API, widget, console and background work."""
     from bot.services import Services
     from bot.settings import load_settings
@@ -16,10 +20,28 @@ def serve(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     from bot.web.server import listen, run
 
     settings = load_settings()
+    # The port is tried now, and opened only when ready: until then a proxy is refused, and asks another replica.
+    listen(host, port).close()
+    services = Services(settings, duties=["chat", "heavy"] if worker else ["chat"])
+    services.background.catch_up()
+    services.flows.warm_in_background()
+    app = create_app(services)
     with listen(host, port) as listener:
-        services = Services(settings)
-        services.flows.warm_in_background()
-        run(create_app(services), listener)
+        run(app, listener)
+
+
+def worker() -> None:
+    """Run the heavy background work, for servers that were started with --no-worker."""
+    import signal
+
+    from bot.services import Services
+    from bot.settings import load_settings
+
+    services = Services(load_settings(), duties=["heavy"])
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with services.working(), suppress(KeyboardInterrupt):
+        print("Deskhand is working", flush=True)
+        services.stopping.wait()
 
 
 def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:

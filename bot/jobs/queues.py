@@ -9,7 +9,9 @@ from typing import Any
 from huey.storage import MemoryStorage, RedisStorage
 from redis import Redis
 
+from bot.outages import outage_of
 from dialogues.history import redis_optional
+from dialogues.outages import OUTAGES
 
 IDLE_SECONDS = 0.5
 log = logging.getLogger(__name__)
@@ -28,14 +30,14 @@ class JobQueue:
         self.name, self._run, self._unfinished = name, run, unfinished
         self._own = MemoryStorage(name)
         self._shared = redis and RedisStorage(f"deskhand_{name}", blocking=False, connection_pool=redis.connection_pool)
-        self._arrived = threading.Event()
+        self._arrived, self._is_worked_here = threading.Event(), False
         self._guard = threading.Lock()
         self._running: set[str] = set()
         self._again: set[str] = set()
         self._later: dict[str, float] = {}
 
     def put(self, job_id: object) -> None:
-        self._first_that_works(lambda storage: storage.enqueue(str(job_id).encode()))
+        self._first_that_works(lambda storage: self._enqueue(storage, str(job_id)))
         self._arrived.set()
 
     def put_later(self, job_id: str, seconds: float) -> None:
@@ -43,13 +45,17 @@ class JobQueue:
             self._later[job_id] = time.monotonic() + seconds
         self._arrived.set()
 
+    def size(self) -> int:
+        return int(self._first_that_works(lambda storage: storage.queue_size()))
+
     def sweep(self) -> None:
         """Queues unfinished rows again, unless a backlog is still being worked through."""
-        if not self._first_that_works(lambda storage: storage.queue_size()):
+        if not self.size():
             for job_id in self._unfinished():
                 self.put(job_id)
 
     def work(self, stopping: threading.Event) -> None:
+        self._is_worked_here = True
         while not stopping.is_set():
             self._arrived.clear()
             idle_seconds = self._put_those_due()
@@ -61,8 +67,13 @@ class JobQueue:
                 self._run_alone(job_id.decode())
             except InterruptedError:
                 return
-            except Exception:
-                log.exception("The %s job %s failed, and will be tried again", self.name, job_id.decode())
+            except Exception as error:
+                log_failure(f"The {self.name} job {job_id.decode()}", error)
+
+    def _enqueue(self, storage: Any, job_id: str) -> None:
+        # Nobody would take it out of this process's memory. The sweep of a process that works this queue finds its row.
+        if storage is not self._own or self._is_worked_here:
+            storage.enqueue(job_id.encode())
 
     def _run_alone(self, job_id: str) -> None:
         with self._guard:
@@ -94,3 +105,10 @@ class JobQueue:
             with redis_optional():
                 return operation(self._shared)
         return operation(self._own)
+
+
+def log_failure(what: str, error: Exception) -> None:
+    if isinstance(error, OUTAGES):
+        log.warning("%s will be tried again. %s", what, outage_of(error).detail)
+    else:
+        log.error("%s failed, and will be tried again", what, exc_info=error)

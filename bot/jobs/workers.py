@@ -1,14 +1,14 @@
 """The threads that work through the queues, and the sweep that refills them."""
 
-import logging
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from bot.jobs.queues import JobQueue
+from bot.jobs.queues import JobQueue, log_failure
 
 SWEEP_SECONDS = 2
-log = logging.getLogger(__name__)
+STOP_SECONDS = 20
 
 Loop = Callable[[threading.Event], None]
 
@@ -16,11 +16,14 @@ Loop = Callable[[threading.Event], None]
 def sweeping(queues: Sequence[JobQueue], *chores: Callable[[], object]) -> Loop:
     def loop(stopping: threading.Event) -> None:
         while not stopping.is_set():
+            failures = {}
             for chore in (*(queue.sweep for queue in queues), *chores):
                 try:
                     chore()
-                except Exception:
-                    log.exception("The sweep failed, and will be tried again")
+                except Exception as error:
+                    failures[type(error)] = error  # An outage fails them all alike.
+            for failure in failures.values():
+                log_failure("The sweep", failure)
             stopping.wait(SWEEP_SECONDS)
 
     return loop
@@ -35,5 +38,6 @@ def running(loops: Sequence[Loop], stopping: threading.Event) -> Iterator[None]:
         yield
     finally:
         stopping.set()
+        deadline = time.monotonic() + STOP_SECONDS
         for thread in threads:
-            thread.join(10)
+            thread.join(deadline - time.monotonic())

@@ -75,13 +75,6 @@ class ProductRoute:
         best = max(mentions, key=lambda each: each.score, default=None)
         return [interpreter.index.names[key] for key in best.products] if best and not best.strays else []
 
-    def due_feeds(self) -> list[str]:
-        return self.feeds.due()
-
-    def refresh_feed(self, feed_id: str) -> None:
-        self.feeds.refresh(feed_id)
-        self.refresh()
-
     def _current(self) -> Interpreter:
         index, interpreter = self._shelf.current(PATIENCE_SECONDS), self._interpreter
         if interpreter.index is not index:

@@ -1,19 +1,21 @@
 """Imports a catalogue from an address, on a schedule. A feed is a row of work with a lease."""
 
+import threading
 import time
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Engine, delete, insert, select, update
+from sqlalchemy import Engine, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from knowledge_base.catalogue.store import LARGEST_FILE, Catalogue
 from knowledge_base.catalogue.tables import feeds
 from knowledge_base.errors import BadImport, KnowledgeError, LeaseLost, NotFound
 from knowledge_base.fetching import Fetcher, FetchFailed, web_address
+from knowledge_base.leasing import MOST_ATTEMPTS, Lease, is_due
 
-LEASE_SECONDS = 15 * 60
 RETRY_SECONDS = 15 * 60
 
 
@@ -56,33 +58,23 @@ class Feeds:
 
     def due(self) -> list[str]:
         with self._engine.connect() as connection:
-            return list(connection.scalars(select(feeds.c.id).where(_is_due())))
+            return list(connection.scalars(select(feeds.c.id).where(is_due(feeds))))
 
-    def refresh(self, feed_id: str) -> None:
-        holder = uuid.uuid4().hex
-        claim = update(feeds).where(feeds.c.id == feed_id, _is_due())
-        claim = claim.values(lease_holder=holder, lease_until=time.time() + LEASE_SECONDS)
-        with self._engine.begin() as connection:
-            feed = connection.execute(claim.returning(feeds)).first()
-        if feed is None:
-            return
-        while_held = update(feeds).where(feeds.c.id == feed_id, feeds.c.lease_holder == holder)
-
-        def still_held(connection: Connection) -> None:
-            if not connection.execute(while_held.values(lease_holder=holder)).rowcount:
-                raise LeaseLost("The feed was removed, or another worker has taken it over.")
-
-        wait, outcome = min(RETRY_SECONDS, feed.hours * 3600), dict[str, Any]()
-        try:
-            name, content = self._fetch(feed.url)
-            report = self._catalogue.import_file(name, content, retire=feed.retire, feed=feed_id, check=still_held)
-            wait, outcome = feed.hours * 3600, {"error": None, "products": report.products, "read_at": time.time()}
-        except KnowledgeError as error:
-            outcome = {"error": str(error).replace("\0", "")}
-        with self._engine.begin() as connection:
-            connection.execute(
-                while_held.values(**outcome, due_at=time.time() + wait, lease_until=0, lease_holder=None)
-            )
+    def refresh(self, feed_id: str, stopping: threading.Event | None = None) -> None:
+        """Does nothing if the feed is not due, or is in another worker's hands."""
+        with suppress(LeaseLost), Lease(self._engine, feeds, feed_id, is_due(feeds), stopping) as lease:
+            feed = lease.row
+            try:
+                if feed.attempts > MOST_ATTEMPTS:
+                    raise BadImport("Reading the feed crashed three times. Check the server's log and its free memory.")
+                name, content = lease.wait_for(lambda: self._fetch(feed.url))
+                report = self._catalogue.import_file(name, content, retire=feed.retire, feed=feed_id, check=lease.renew)
+            except KnowledgeError as error:
+                wait = min(RETRY_SECONDS, feed.hours * 3600)
+                lease.finish(error=str(error).replace("\0", ""), due_at=time.time() + wait)
+            else:
+                now = time.time()
+                lease.finish(error=None, products=report.products, read_at=now, due_at=now + feed.hours * 3600)
 
     def _fetch(self, url: str) -> tuple[str, bytes]:
         fetched = self._fetcher.get(url, LARGEST_FILE)
@@ -99,10 +91,6 @@ class Feeds:
         with self._engine.begin() as connection:
             if not connection.execute(statement).rowcount:
                 raise NotFound("There is no such feed. List the feeds to see their ids.")
-
-
-def _is_due() -> ColumnElement[bool]:
-    return (feeds.c.due_at <= time.time()) & (feeds.c.lease_until < time.time())
 
 
 def _feed(row: Any) -> Feed:

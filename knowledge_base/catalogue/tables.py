@@ -44,6 +44,7 @@ feeds = Table(
     Column("hours", Double, nullable=False),
     Column("retire", Boolean, nullable=False),
     Column("due_at", Double, nullable=False),
+    Column("attempts", Integer, nullable=False, server_default="0"),
     Column("lease_holder", String(32)),
     Column("lease_until", Double, nullable=False),
     Column("read_at", Double),

@@ -7,7 +7,7 @@ from protego import Protego
 
 from knowledge_base.errors import KnowledgeError
 from knowledge_base.fetching import AGENT, Fetched, Fetcher, FetchFailed
-from knowledge_base.sites.lease import Lease
+from knowledge_base.leasing import Lease
 
 LARGEST_ROBOTS = 2**20
 LONGEST_WAIT = 60

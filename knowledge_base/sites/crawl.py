@@ -7,10 +7,10 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from knowledge_base.errors import KnowledgeError
+from knowledge_base.leasing import Lease
 from knowledge_base.site_tables import pages
 from knowledge_base.sites import storing
 from knowledge_base.sites.client import Client
-from knowledge_base.sites.lease import Lease
 from knowledge_base.sites.parser import Parser
 from knowledge_base.sites.records import with_documents
 from knowledge_base.sites.scope import Scope
@@ -29,7 +29,7 @@ DESCRIBED = [column for column in pages.c if column is not pages.c.content]
 class Crawl:
     def __init__(self, lease: Lease, client: Client, parser: Parser, queue: Callable[[int], None]) -> None:
         self._lease, self._client, self._parser, self._queue = lease, client, parser, queue
-        self._site = site = lease.site
+        self._site = site = lease.row
         self._own = pages.c.site_id == site.id
         self._scope, self._is_sitemap = Scope(site.root, site.include, site.exclude), site.is_sitemap
         self._failures = 0
@@ -143,7 +143,7 @@ class Crawl:
         return connection.scalar(select(pages.c.id).where(self._own, same).limit(1)) is not None
 
     def _apply(self, page: Any, verdict: Verdict) -> None:
-        self._lease.pulse()
+        self._lease.check()
         if verdict.action == "store":
             with self._lease.writing() as connection:
                 version = storing.store(connection, page.id)

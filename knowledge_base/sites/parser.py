@@ -5,7 +5,7 @@ from contextlib import closing
 
 from knowledge_base.child import Child, Work
 from knowledge_base.errors import UnreadableDocument
-from knowledge_base.sites.lease import Lease, Result
+from knowledge_base.leasing import Lease, Result
 
 PATIENCE_SECONDS = 60
 
@@ -19,7 +19,7 @@ class Parser:
         try:
             with closing(self._child(function, *arguments)) as beats:
                 for beat in beats:
-                    self._lease.pulse()
+                    self._lease.check()
                     results += beat or []
         except ChildProcessError:
             raise UnreadableDocument("Reading the page crashed.") from None

@@ -9,15 +9,14 @@ from typing import Any, TypedDict, Unpack
 
 from sqlalchemy import Connection, Engine, Select, case, delete, insert, select, update
 
-from knowledge_base.errors import KnowledgeError
+from knowledge_base.errors import KnowledgeError, LeaseLost
 from knowledge_base.fetching import Fetcher, web_address
 from knowledge_base.labels import cited_address
-from knowledge_base.leases import MOST_ATTEMPTS
+from knowledge_base.leasing import MOST_ATTEMPTS, Lease, is_due
 from knowledge_base.library import UNFINISHED, Audience, Library, raise_revision
 from knowledge_base.site_tables import pages, sites
 from knowledge_base.sites.client import Client
 from knowledge_base.sites.crawl import Crawl
-from knowledge_base.sites.lease import Lease, Superseded, is_due
 from knowledge_base.sites.parser import Parser
 from knowledge_base.sites.records import HAS_PROBLEM, Page, Site, described_sites, get_site, with_documents
 from knowledge_base.sites.scope import Scope
@@ -140,34 +139,29 @@ class Sites:
     def due(self) -> list[str]:
         """Sites that wait for a worker, or whose worker has died. The longest wait comes first."""
         with self._engine.connect() as connection:
-            return list(connection.scalars(select(sites.c.id).where(is_due()).order_by(sites.c.due_at)))
+            return list(connection.scalars(select(sites.c.id).where(is_due(sites)).order_by(sites.c.due_at)))
 
     def refresh(self, site_id: str) -> None:
         """Crawls, or goes on with a crawl. Does nothing if the site is not due, or is in another worker's hands."""
-        with suppress(Superseded):
-            lease = Lease(self._engine, site_id, self._stopping)
+        with suppress(LeaseLost), Lease(self._engine, sites, site_id, is_due(sites), self._stopping) as lease:
             try:
                 with closing(Parser(lease)) as parser:
                     self._crawl(lease, parser)
             except KnowledgeError as error:
-                retry = _next_time(time.time(), min(lease.site.refresh_hours, RETRY_HOURS))
-                lease.release(status="failed", error=str(error), due_at=retry)
-            except (KeyboardInterrupt, InterruptedError):
-                with suppress(Superseded):
-                    lease.release()
-                raise
+                retry = _next_time(time.time(), min(lease.row.refresh_hours, RETRY_HOURS))
+                lease.finish(status="failed", error=str(error), due_at=retry)
 
     def _crawl(self, lease: Lease, parser: Parser) -> None:
-        if lease.site.attempts > MOST_ATTEMPTS:
+        if lease.row.attempts > MOST_ATTEMPTS:
             raise KnowledgeError("Reading the site crashed three times. The server's log has the cause.")
         crawl = Crawl(lease, Client(self.fetcher, lease), parser, self._queue)
         turn_ends = time.monotonic() + TURN_SECONDS
         while crawl.step():
             if time.monotonic() > turn_ends and self.due():
-                return lease.release(due_at=time.time())
+                return lease.finish(due_at=time.time())
         warning, now = crawl.settle(), time.time()
         due_at = case((sites.c.refresh_hours > 0, now + sites.c.refresh_hours * 3600.0))
-        return lease.release(status="ready", warning=warning or sites.c.warning, read_at=now, due_at=due_at)
+        return lease.finish(status="ready", warning=warning or sites.c.warning, read_at=now, due_at=due_at)
 
 
 def _next_time(since: float, hours: int) -> float | None:

@@ -104,7 +104,7 @@ def test_sources_count_once_for_each_answer_that_cites_them(engine, analytics):
 def test_a_day_is_counted_again_only_when_it_changes(engine, analytics):
     id = store(engine, said("answer", "Tyres"))
     assert not analytics.days(7, most_to_count=0)[-1].is_current
-    analytics.catch_up("7")
+    analytics.days(7)
     assert all(day.is_current for day in analytics.days(7, most_to_count=0))
 
     Customers(engine).thumb(id, 2, -1)

@@ -10,8 +10,7 @@ from sqlalchemy import func, select, update
 from knowledge_base import embedding, ingestion
 from knowledge_base.digest import digest
 from knowledge_base.errors import UnknownDocument, UnreadableDocument
-from knowledge_base.ingestion import ingest
-from knowledge_base.leases import waiting
+from knowledge_base.ingestion import ingest, waiting
 from knowledge_base.library import Library, raise_revision
 from knowledge_base.search.hybrid import Query, Scope, Search
 from knowledge_base.tables import documents, files, passages, sketches, versions

@@ -48,7 +48,7 @@ def add_document(
     labels = DocumentSettings.model_validate({name: value for name, value in given.items() if value})
     content = file.file.read(LARGEST_FILE + 1)
     document = app.library.add(file.filename or "", content, **labels.model_dump(exclude_unset=True))
-    app.ingestion.put(document.version)
+    app.background.ingestion.put(document.version)
     return document
 
 
@@ -88,5 +88,5 @@ def list_versions(document_id: Id, app: App) -> list[Version]:
 @router.post("/{document_id}/versions/{version_id}/restore", status_code=202)
 def restore_version(document_id: Id, version_id: Annotated[int, Path(ge=1, le=LARGEST_NUMBER)], app: App) -> Document:
     document = app.library.restore(document_id, version_id)
-    app.ingestion.put(document.version)
+    app.background.ingestion.put(document.version)
     return document

@@ -74,7 +74,7 @@ def list_feeds(app: App) -> list[Feed]:
 @router.post("/feeds", status_code=202)
 def add_feed(body: NewFeed, app: App) -> Feed:
     feed = app.products.feeds.add(body.url, body.hours, body.retire)
-    app.feeds.put(feed.id)
+    app.background.feeds.put(feed.id)
     return feed
 
 
@@ -82,7 +82,7 @@ def add_feed(body: NewFeed, app: App) -> Feed:
 def refresh_feed(feed_id: Id, app: App) -> None:
     """Queues it to be read now."""
     app.products.feeds.hurry(feed_id)
-    app.feeds.put(feed_id)
+    app.background.feeds.put(feed_id)
 
 
 @router.delete("/feeds/{feed_id}", status_code=204)

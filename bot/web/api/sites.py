@@ -71,5 +71,5 @@ def list_pages(site_id: Id, app: App, limit: PageSize = 100, offset: Position = 
 
 def _crawling(app: App, site: Site) -> Site:
     if site.status == "queued":
-        app.crawling.put(site.id)
+        app.background.crawling.put(site.id)
     return site

@@ -20,7 +20,7 @@ def analytics_page(app: App, staff: Staff, days: Days = 30) -> Response:
     period = app.analytics.days(days, MOST_TO_COUNT)
     behind = sum(not day.is_current for day in period)
     if behind:
-        app.counting.put(days)
+        app.background.schedule.hurry("analytics")
     return render_with_navigation(
         "analytics.html",
         app,
