@@ -24,7 +24,9 @@ from bot.learning.voice import Voice
 from bot.models.cache import ensure_prepared
 from bot.models.runtime import Models
 from bot.notices import NoticeRoute
+from bot.operations.watch import Watch
 from bot.preferences import Preferences
+from bot.privacy.erasing import Eraser
 from bot.products import ProductRoute
 from bot.redis_client import open_redis
 from bot.routing import Router
@@ -60,6 +62,7 @@ class Services:
         self.desk = Desk(engine, self.preferences, self.events)
         self.inbox = self.desk.inbox
         self.courier = Courier(self.desk, self.conversations, settings)
+        self.watch = Watch(engine, self.courier, self.accounts)
         self.analytics = Analytics(engine, lambda: ZoneInfo(self.desk.hours.time_zone))
         self.intents = IntentClassifier(engine, models.embedder, settings.models)
         freestyle = Freestyle(settings, models.reader) if settings.freestyle_url else None
@@ -92,6 +95,7 @@ class Services:
         self.learning = Learning(engine, self.router, self.search, self.stopping)
         history = RedisHistory(redis) if redis else LocalHistory()
         self.turns: Turns = Turns(self.conversations, history, self.router, self._delivery.put, self.desk)
+        self.eraser = Eraser(engine, history, self.events, self.learning.gatherer.forget_empty_groups)
         self.background: Background = Background(self)
 
     def customer_says(

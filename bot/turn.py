@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
+from bot import metrics
 from bot.decision import Caller, Decision, handed_off
 from bot.desk.desk import Desk
 from bot.desk.options import Mode
@@ -40,9 +41,13 @@ class Turns:
         """Answers the conversation's pending messages in order. Safe to call at any time, from anywhere."""
         with self.history.lock(conversation_id):
             while message := self.conversations.next_pending(conversation_id):
+                conversation = self.conversations.get(conversation_id)
                 # An agent took over, the mode was switched, or a cited document was deleted: look again.
-                with suppress(ConversationChanged):
-                    self._take_turn(self.conversations.get(conversation_id), message)
+                with (
+                    suppress(ConversationChanged),
+                    metrics.turn(conversation_id, message.seq, conversation.channel) as said,
+                ):
+                    said += self._take_turn(conversation, message)
 
     def approve(self, conversation_id: str, seq: int, author: str) -> None:
         """Sends the draft for that message. A flow's step was only a trial, so it is now taken for real."""
@@ -69,7 +74,7 @@ class Turns:
             self.conversations.approve(conversation, seq, outcome, author, _still_live(decision.replies))
         self.deliver(conversation_id)
 
-    def _take_turn(self, conversation: Conversation, message: Message) -> None:
+    def _take_turn(self, conversation: Conversation, message: Message) -> list[Reply]:
         mode, history = self.desk.mode(conversation.channel), None
         awaits_review = conversation.state == "waiting" and conversation.reason_kind == REVIEW
         if mode == "suggest" and (conversation.state == "bot" or awaits_review):
@@ -90,7 +95,8 @@ class Turns:
         if self.desk.mode(conversation.channel) != mode:
             raise ConversationChanged
         replies = [Reply.model_validate(reply) for reply in outcome.replies]
-        self.conversations.finish_turn(conversation, message, outcome, _still_live(replies))
+        with metrics.step("saving"):
+            self.conversations.finish_turn(conversation, message, outcome, _still_live(replies))
         if history is not None:
             said = [message.utterance, *(Utterance("bot", reply.text, reply.kind) for reply in replies)]
             self.history.put(conversation.id, conversation.version + 1, [*history, *said])
@@ -98,6 +104,7 @@ class Turns:
             self.deliver(conversation.id)
         else:
             self.desk.events.publish(conversation.id)
+        return replies
 
     def _decide(
         self, conversation: Conversation, message: Message, history: list[Utterance], is_trial: bool = False
@@ -163,6 +170,7 @@ class Turns:
         decision = self.router.voice.current().reworded(handed_off(phrase, reason))
         return replace(decision, memory=conversation.memory, handoff_kind=kind)
 
+    @metrics.step("history")
     def _history(self, conversation: Conversation) -> list[Utterance]:
         history = self.history.get(conversation.id, conversation.version)
         return self.conversations.recent(conversation.id, KEPT_UTTERANCES) if history is None else history

@@ -37,6 +37,9 @@ class History(Protocol):
 
     def put(self, conversation_id: str, version: int, utterances: Sequence[Utterance]) -> None: ...
 
+    def forget(self, conversation_id: str) -> None:
+        """Unlike the others, this raises RedisError, as the caller must know that the text is still there."""
+
 
 class LocalHistory:
     def __init__(self) -> None:
@@ -58,6 +61,10 @@ class LocalHistory:
             self._kept.move_to_end(conversation_id)
             if len(self._kept) > KEPT_CONVERSATIONS:
                 self._kept.popitem(last=False)
+
+    def forget(self, conversation_id: str) -> None:
+        with self._guard:
+            self._kept.pop(conversation_id, None)
 
 
 class RedisHistory:
@@ -88,6 +95,9 @@ class RedisHistory:
         kept = {"version": version, "utterances": [astuple(said) for said in utterances[-KEPT_UTTERANCES:]]}
         with redis_optional():
             self._redis.set(f"deskhand:history:{conversation_id}", json.dumps(kept), ex=KEPT_SECONDS)
+
+    def forget(self, conversation_id: str) -> None:
+        self._redis.delete(f"deskhand:history:{conversation_id}")
 
 
 @contextmanager

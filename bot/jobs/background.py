@@ -10,6 +10,8 @@ from bot.jobs.ingester import Ingester
 from bot.jobs.queues import JobQueue
 from bot.jobs.schedule import Periodic, Schedule
 from bot.jobs.workers import Loop, running, sweeping
+from bot.privacy.retention import erase_expired
+from bot.reindexing import Reindexer
 from knowledge_base.ingestion import waiting
 
 if TYPE_CHECKING:
@@ -30,6 +32,8 @@ class Background:
             [
                 Periodic("analytics", 300, partial(services.analytics.days, max(PERIODS))),
                 Periodic("learning", 0, gatherer.run, gatherer.due),
+                Periodic("retention", 24 * 3600, partial(erase_expired, services.eraser, engine, stopping)),
+                Periodic("erasures", 30, services.eraser.finish_due),
             ],
         )
 
@@ -43,8 +47,8 @@ class Background:
         self._chat = [
             JobQueue("turns", redis, services.turns.handle_pending, services.conversations.overdue),
             JobQueue("errands", redis, services.courier.run, services.desk.errands.due),
+            JobQueue("alerts", redis, services.watch.run, services.watch.due),
         ]
-        self.queues = [*self._heavy, *self._chat]
 
     def catch_up(self) -> None:
         """Applies other processes' changes to the indexes here, so that no customer has to wait for that."""
@@ -73,7 +77,9 @@ class Background:
     def _heavy_loops(self) -> list[Loop]:
         # A thread for each periodic job, so that a long one delays no other.
         more = [self._scheduled.work] * (len(self.schedule.tasks) - 1)
-        return [*(queue.work for queue in self._heavy), *more, sweeping(self._heavy, self._ingester.close_if_idle)]
+        reindexer = Reindexer(self._services.engine, self._services.settings.models)
+        sweep = sweeping(self._heavy, self._ingester.close_if_idle)
+        return [*(queue.work for queue in self._heavy), *more, reindexer.work, sweep]
 
     def _parse(self, version_id: str) -> None:
         self._ingester.parse(int(version_id))

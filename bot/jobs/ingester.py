@@ -8,6 +8,7 @@ from pathlib import Path
 from sqlalchemy import Engine
 
 from bot.models.runtime import Embedder
+from bot.models.specs import vector_space
 from knowledge_base.child import Child, Work
 from knowledge_base.digest import digest
 from knowledge_base.embedding import embed, vectors_of
@@ -18,7 +19,7 @@ class Ingester:
     """Either step does nothing if it is done, or if another process is at it."""
 
     def __init__(self, engine: Engine, models: Path, stopping: threading.Event) -> None:
-        self._engine = engine
+        self._engine, self._models = engine, models
         self._parser, self._embedder = Child(_parsing, stopping), Child(partial(_embedding, models), stopping)
 
     def parse(self, version_id: int) -> None:
@@ -26,7 +27,7 @@ class Ingester:
         ingest(self._engine, version_id, self._parser)
 
     def index(self, version_id: int, on_progress: Callable[[float], object] | None = None) -> None:
-        embed(self._engine, version_id, Embedder.tag, self._embedder, on_progress or (lambda _: None))
+        embed(self._engine, version_id, vector_space(self._models).tag, self._embedder, on_progress or (lambda _: None))
 
     def close_if_idle(self) -> None:
         self._parser.close_if_idle()

@@ -4,12 +4,15 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
 from huey.storage import MemoryStorage, RedisStorage
 from redis import Redis
 
+from bot import metrics
 from bot.outages import outage_of
+from dialogues.errors import UnknownConversation
 from dialogues.history import redis_optional
 from dialogues.outages import OUTAGES
 
@@ -45,12 +48,9 @@ class JobQueue:
             self._later[job_id] = time.monotonic() + seconds
         self._arrived.set()
 
-    def size(self) -> int:
-        return int(self._first_that_works(lambda storage: storage.queue_size()))
-
     def sweep(self) -> None:
         """Queues unfinished rows again, unless a backlog is still being worked through."""
-        if not self.size():
+        if not self._first_that_works(lambda storage: storage.queue_size()):
             for job_id in self._unfinished():
                 self.put(job_id)
 
@@ -82,7 +82,8 @@ class JobQueue:
                 return
             self._running.add(job_id)
         try:
-            self._run(job_id)
+            with metrics.job(self.name), suppress(UnknownConversation):  # It has been erased since.
+                self._run(job_id)
         finally:
             with self._guard:
                 self._running.remove(job_id)
