@@ -43,8 +43,17 @@ class Server:
 
     def peak_megabytes(self) -> int:
         """The server's peak resident memory, without its ingestion subprocess. Linux only."""
-        status = Path(f"/proc/{self.pid}/status").read_text()
-        return int(status.split("VmHWM:")[1].split()[0]) // 1024
+        return int(self._megabytes("VmHWM"))
+
+    def megabytes(self) -> float:
+        return self._megabytes("VmRSS")
+
+    def cpu_seconds(self) -> float:
+        user, system = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+    def _megabytes(self, field: str) -> float:
+        return int(Path(f"/proc/{self.pid}/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
 
 
 @contextmanager

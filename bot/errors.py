@@ -28,12 +28,26 @@ class Refused(BotError):
     """The request is understood, but breaks a rule."""
 
 
-class TooManyRequests(BotError):
+class TryLater(BotError):
+    """Nothing was done, and the same request may succeed after `seconds`."""
+
+    def __init__(self, message: str, seconds: int) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+
+
+class TooManyRequests(TryLater):
     """A rate limit was reached."""
 
     def __init__(self, seconds: int) -> None:
-        super().__init__(f"Too many requests. Try again in {seconds} seconds.")
-        self.seconds = seconds
+        super().__init__(f"Too many requests. Try again in {seconds} seconds.", seconds)
+
+
+class Overloaded(TryLater):
+    """This process has as much work as it takes, or is shutting down."""
+
+    def __init__(self, seconds: int) -> None:
+        super().__init__(f"The chat is very busy. Try again in {seconds} seconds.", seconds)
 
 
 DESKHAND_ERRORS = (BotError, DialogueError, KnowledgeError)

@@ -1,6 +1,8 @@
 """The channels that are on, and the queues that carry their messages in and every reply out."""
 
 import os
+import threading
+import time
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
@@ -35,6 +37,7 @@ CHANNELS = {kind.name: kind for kind in _ALL}
 WORKERS = 8
 # Turns mostly compute, but some wait for an action.
 TURN_WORKERS = 4
+LAST_SENDS_SECONDS = 5
 
 
 class Link:
@@ -56,10 +59,12 @@ class Link:
 
     def connect(self, webhook_url: str) -> str:
         try:
-            return self.channel.connect(webhook_url)
+            report = self.channel.connect(webhook_url)
         except NotSent as error:
             self.state.note_error(str(error))
             raise
+        self.state.alerts.clear("sending", self.channel.name)
+        return report
 
     def loops(self) -> list[Loop]:
         sweep = sweeping([self.inbound, self.outbound], self.intake.forget_old)
@@ -94,7 +99,7 @@ class Channels:
         self.links: dict[str, Link] = {}
         turnstile = Turnstile(engine)
         for name, kind in CHANNELS.items():
-            if settings := _settings_of(kind):
+            if settings := settings_of(kind):
                 channel = kind(settings, public_url and webhook_url(public_url, name))
                 intake = Intake(engine, channel, ChannelState(engine, name), conversations, self._changed, turnstile)
                 self.links[name] = Link(intake, redis, self.outbox)
@@ -114,9 +119,18 @@ class Channels:
         self.delivery.put(conversation_id)
 
     def loops(self) -> list[Loop]:
-        turns = [self._turns.work] * (TURN_WORKERS if self.links else 0)
+        turns = [self._take_turns] * (TURN_WORKERS if self.links else 0)
         own = [loop for link in self.links.values() for loop in link.loops()]
         return [self.delivery.work, sweeping([self.delivery]), *turns, *own]
+
+    def _take_turns(self, stopping: threading.Event) -> None:
+        """The senders stop when this does, so it sends the replies of the last turns itself."""
+        self._turns.work(stopping)
+        deadline = time.monotonic() + LAST_SENDS_SECONDS
+        for name in self.links:
+            for conversation_id in self.outbox.due(name):
+                if time.monotonic() < deadline:
+                    self.outbox.deliver(conversation_id)
 
     def _changed(self, conversation_id: str) -> None:
         self._events.publish(conversation_id)
@@ -150,7 +164,7 @@ def variables_of(kind: type[Channel[Any]]) -> list[tuple[str, bool, bool]]:
     return [(name, field.is_required(), bool(os.environ.get(name))) for name, field in named.items()]
 
 
-def _settings_of(kind: type[Channel[Any]]) -> Any:
+def settings_of(kind: type[Channel[Any]]) -> Any:
     try:
         return kind.settings_class()
     except ValidationError as error:

@@ -1,14 +1,17 @@
 """The web application."""
 
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib.metadata import version
 
+import anyio
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
-from sqlalchemy import select
 
 from bot.services import Services
-from bot.web import console, rasa, webhooks, widget
-from bot.web.access import App
+from bot.web import console, operations, rasa, webhooks, widget
+from bot.web.admission import THREADS, Admission
 from bot.web.api import (
     analytics,
     appearance,
@@ -23,6 +26,7 @@ from bot.web.api import (
     learning,
     notices,
     playground,
+    privacy,
     products,
     search,
     sites,
@@ -30,17 +34,28 @@ from bot.web.api import (
 )
 from bot.web.auditing import Auditing
 from bot.web.body_limit import BodyLimit
+from bot.web.description import ERRORS
 from bot.web.errors import handle_errors
-from bot.web.rate_limits import new_limiter
+from bot.web.observing import Observing
+from bot.web.rate_limits import Limiter
+from bot.web.storable import STORABLE
+from bot.web.streams import Streams
 from bot.web.widget.origins import ALLOWED_ORIGIN
 
 
 def create_app(services: Services) -> FastAPI:
     # FastAPI's own documentation pages load scripts from a CDN, so only /openapi.json is served.
     app = FastAPI(
-        title="Deskhand", version=version("deskhand"), docs_url=None, redoc_url=None, dependencies=[ALLOWED_ORIGIN]
+        title="Deskhand",
+        version=version("deskhand"),
+        docs_url=None,
+        redoc_url=None,
+        dependencies=[ALLOWED_ORIGIN, STORABLE],
+        responses=ERRORS,
+        lifespan=_lifespan,
     )
-    app.state.services, app.state.limiter = services, new_limiter()
+    app.state.services, app.state.limiter = services, Limiter(services.redis)
+    app.state.admission, app.state.streams = Admission(), Streams(services)
     handle_errors(app)
     app.add_middleware(Auditing, log=services.accounts.audit)
     app.add_middleware(BodyLimit)
@@ -53,20 +68,22 @@ def create_app(services: Services) -> FastAPI:
         expose_headers=["Retry-After"],
         max_age=7200,
     )
+    app.add_middleware(Observing)
     for api in (conversations, inbox, documents, sites, faq, products, notices, search, flows, intents, playground):
         app.include_router(api.router, prefix="/api/v1")
-    for api in (staff, analytics, desk, learning, appearance, channels):
+    for api in (staff, analytics, desk, learning, appearance, channels, privacy):
         app.include_router(api.router, prefix="/api/v1")
     app.include_router(webhooks.router)
     app.include_router(rasa.router)
     app.include_router(widget.router)
     app.include_router(console.router)
-    app.get("/healthz")(health)
+    app.include_router(operations.router)
     return app
 
 
-def health(app: App) -> dict[str, str]:
-    """Answers once questions can be answered."""
-    with app.engine.connect() as connection:
-        connection.execute(select(1))
-    return {"status": "ok"}
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    anyio.to_thread.current_default_thread_limiter().total_tokens = THREADS
+    rechecking = asyncio.create_task(app.state.streams.recheck())
+    yield
+    rechecking.cancel()

@@ -12,6 +12,7 @@ from bot.errors import NotSignedIn
 from bot.rasa.senders import LONGEST_SENDER, conversation_of
 from bot.web import rate_limits
 from bot.web.access import App, Bearer
+from bot.web.admission import ADMITTED
 from bot.web.api.fields import MessageText
 from dialogues.records import Message
 
@@ -42,7 +43,7 @@ def health() -> dict[str, str]:
     return {"status": "ok"}
 
 
-@router.post("/webhooks/rest/webhook")
+@router.post("/webhooks/rest/webhook", dependencies=[ADMITTED])
 def webhook(body: Incoming, request: Request, app: App, stream: bool = False) -> Response:
     """The channel cannot push, so what a person has written since the sender's last message comes first."""
     conversation = conversation_of(app.engine, app.conversations, body.sender)
@@ -57,7 +58,7 @@ def webhook(body: Incoming, request: Request, app: App, stream: bool = False) ->
     return JSONResponse(answers)
 
 
-@router.post("/model/parse")
+@router.post("/model/parse", dependencies=[ADMITTED])
 def parse(body: Text, app: App) -> dict[str, Any]:
     result = app.intents.classify(body.text)
     return {

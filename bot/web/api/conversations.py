@@ -3,27 +3,33 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from typing import Annotated
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Depends, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.sse import EventSourceResponse
 from pydantic import BaseModel, Field
 
+from bot.decision import Caller
 from bot.errors import NotSignedIn
 from bot.identity import Identities, customer_key, resume
+from bot.phrases import PERSON_BUTTON, SMALL_TALK
 from bot.reply import Button, Reply, ReplyKind, Source
+from bot.routing import HANDOFF_INTENTS, LEAST_INTENT_SCORE
 from bot.services import Services
 from bot.web import rate_limits
-from bot.web.access import App, Bearer, OwnConversation, has_admin_token, own_conversation
+from bot.web.access import App, Bearer, Id, OwnConversation, has_admin_token, own_conversation
 from bot.web.api import customer_actions
 from bot.web.api.customer_actions import THUMBS, Thumb
 from bot.web.api.fields import ClientId, MessageText, Position
+from dialogues.errors import UnknownConversation
+from dialogues.outages import OUTAGES
 from dialogues.records import Message
 from dialogues.states import State
 from dialogues.utterance import Role
 
-# A stream also looks for itself this often, in case a notification was lost.
-RECHECK_SECONDS = 15
+# Under overload a longer message is taken for a question unread, which keeps its refusal cheap.
+LONGEST_SMALL_TALK = 40
 router = APIRouter(prefix="/conversations", tags=["conversations"])
 router.include_router(customer_actions.router)
 
@@ -110,18 +116,25 @@ def resume_conversation(body: Visitor, app: App) -> Started | None:
     return Started(id=conversation_id, token=identities.pass_for(conversation_id)) if conversation_id else None
 
 
-@router.post("/{conversation_id}/messages")
-def send_message(
-    body: NewMessage, conversation: OwnConversation, request: Request, app: App, bearer: Bearer
-) -> TurnResult:
-    """A repeated `client_id` adds nothing: it waits for or finishes that turn, and returns its result."""
+def _written_to(request: Request, conversation_id: Id, app: App, bearer: Bearer) -> str:
+    conversation = own_conversation(request, conversation_id, app, bearer)
     if not has_admin_token(app, bearer):
         rate_limits.count(request, rate_limits.MESSAGES, conversation)
-    app.desk.customers.report_page(conversation, body.page, body.page_title)
-    seq = app.customer_says(conversation, body.text, body.client_id)
-    later = app.conversations.messages(conversation, after=seq)
-    replies = [Reply.model_validate(message.reply) for message in later if message.reply_to == seq]
-    return TurnResult(state=app.conversations.get(conversation).state, replies=replies)
+    return conversation
+
+
+@router.post("/{conversation_id}/messages")
+async def send_message(
+    body: NewMessage, conversation: Annotated[str, Depends(_written_to)], request: Request, app: App
+) -> TurnResult:
+    """A repeated `client_id` adds nothing: it waits for or finishes that turn, and returns its result.
+
+    After a 429 or a 503, send the message again with the same `client_id`, once `Retry-After` has passed.
+    """
+    async with request.app.state.admission.turn(
+        rate_limits.address_of(request), lambda: run_in_threadpool(_needs_no_document, app, conversation, body.text)
+    ):
+        return await run_in_threadpool(_turn, app, conversation, body)
 
 
 @router.get("/{conversation_id}/messages")
@@ -129,9 +142,21 @@ def list_messages(conversation: OwnConversation, app: App, after: Position = 0) 
     return _transcript(app, conversation, after)
 
 
+async def _alarm(conversation: OwnConversation, request: Request) -> AsyncIterator[asyncio.Event]:
+    """A dependency, so that a stream is refused before its answer starts."""
+    is_staff = hasattr(request.state, "staff")
+    with request.app.state.streams.following(conversation, rate_limits.address_of(request), is_staff) as alarm:
+        yield alarm
+
+
 @router.get("/{conversation_id}/events", response_class=EventSourceResponse)
 async def follow_conversation(
-    conversation: OwnConversation, request: Request, app: App, bearer: Bearer, after: Position = 0
+    conversation: OwnConversation,
+    changed: Annotated[asyncio.Event, Depends(_alarm)],
+    request: Request,
+    app: App,
+    bearer: Bearer,
+    after: Position = 0,
 ) -> AsyncIterator[Transcript]:
     """Server-sent events: one at once with the messages past `after`, then one for each change."""
 
@@ -139,17 +164,34 @@ async def follow_conversation(
         own_conversation(request, conversation, app, bearer)  # A stream must not outlast its caller's access.
         return _transcript(app, conversation, after)
 
-    changed, loop, told = asyncio.Event(), asyncio.get_running_loop(), None
-    with app.events.listening(conversation, lambda: loop.call_soon_threadsafe(changed.set)), suppress(NotSignedIn):
+    told = None
+    with suppress(NotSignedIn, UnknownConversation, *OUTAGES):  # The client connects again, and is told why.
         while not app.stopping.is_set():
             changed.clear()
-            news = await run_in_threadpool(look, after)
+            news = await request.app.state.streams.look(look, after)
             standing = news.model_dump(exclude={"messages"})
             if news.messages or standing != told:
                 yield news
             told, after = standing, news.messages[-1].seq if news.messages else after
-            with suppress(TimeoutError):
-                await asyncio.wait_for(changed.wait(), RECHECK_SECONDS)
+            await changed.wait()
+
+
+def _turn(app: Services, conversation_id: str, body: NewMessage) -> TurnResult:
+    app.desk.customers.report_page(conversation_id, body.page, body.page_title)
+    seq = app.customer_says(conversation_id, body.text, body.client_id)
+    later = app.conversations.messages(conversation_id, after=seq)
+    replies = [Reply.model_validate(message.reply) for message in later if message.reply_to == seq]
+    return TurnResult(state=app.conversations.get(conversation_id).state, replies=replies)
+
+
+def _needs_no_document(app: Services, conversation_id: str, text: str) -> bool:
+    if text == PERSON_BUTTON or app.conversations.get(conversation_id).state in ("waiting", "agent"):
+        return True
+    if len(text) > LONGEST_SMALL_TALK:
+        return False
+    heard = app.router.hear(text, [], {}, Caller())
+    best = app.intents.route(heard.question, heard.vector)
+    return best.confidence >= LEAST_INTENT_SCORE and best.intent in (*SMALL_TALK, *HANDOFF_INTENTS)
 
 
 def _transcript(app: Services, conversation_id: str, after: int) -> Transcript:

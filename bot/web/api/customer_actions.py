@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from bot.pictures import as_jpeg
 from bot.web import rate_limits
 from bot.web.access import App, Id, OwnConversation
+from bot.web.admission import ADMITTED
 from bot.web.api.fields import LARGEST_NUMBER, ClientId
 from dialogues.attachments import Upload
 from dialogues.customers import LONGEST_TEXT
@@ -85,7 +86,7 @@ def mark_seen(body: Seen, conversation: OwnConversation, app: App) -> None:
     app.desk.customers.mark_seen(conversation, body.seq)
 
 
-@router.post("/pictures", status_code=201)
+@router.post("/pictures", status_code=201, dependencies=[ADMITTED])
 def send_picture(
     file: UploadFile,
     conversation: OwnConversation,

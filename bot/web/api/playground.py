@@ -12,13 +12,14 @@ from bot.phrases import recalled
 from bot.reader.decoding import Kind
 from bot.reply import Reply, ReplyKind
 from bot.web.access import ANY_STAFF, STAFF_ONLY, App
+from bot.web.admission import ADMITTED
 from bot.web.api.fields import LONGEST_MESSAGE, EarlierMessages, MessageText, Said
 from dialogues.flows.state import State
 from dialogues.history import KEPT_UTTERANCES
 from dialogues.utterance import Utterance
 
 LONGEST_PASSAGE, LONGEST_SAID = 50_000, 4 * LONGEST_MESSAGE
-router = APIRouter(tags=["playground"], dependencies=[ANY_STAFF])
+router = APIRouter(tags=["playground"], dependencies=[ANY_STAFF, ADMITTED])
 
 
 class Question(BaseModel):

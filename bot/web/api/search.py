@@ -9,6 +9,7 @@ from bot.answering.articles import Article
 from bot.decision import Caller
 from bot.web import rate_limits
 from bot.web.access import App, Bearer, has_admin_token
+from bot.web.admission import ADMITTED
 from bot.web.api.fields import MessageText
 
 router = APIRouter(tags=["search"])
@@ -18,7 +19,7 @@ class Found(BaseModel):
     articles: list[Article]
 
 
-@router.get("/search")
+@router.get("/search", dependencies=[ADMITTED])
 def search(q: Annotated[MessageText, Query()], request: Request, app: App, bearer: Bearer) -> Found:
     """The best articles first. The answer is marked where the bot would have given it."""
     if not has_admin_token(app, bearer):

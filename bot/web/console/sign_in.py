@@ -6,7 +6,7 @@ from fastapi import APIRouter, Form, Request, Response
 
 from bot.accounts import SHORTEST_PASSWORD, SIGN_IN_SECONDS
 from bot.errors import NotSignedIn, Refused, TooManyRequests
-from bot.web import rate_limits
+from bot.web import known_browsers, rate_limits
 from bot.web.access import SIGN_IN_COOKIE, App, public_url
 from bot.web.console.pages import SIGN_IN, ConsoleRoute, redirect, render
 from bot.web.errors import status_of
@@ -58,7 +58,7 @@ def sign_in_form(app: App) -> Response:
 @router.post("/sign-in")
 def sign_in(request: Request, app: App, email: Field = "", password: Field = "") -> Response:
     try:
-        rate_limits.count(request, rate_limits.SIGN_INS)
+        rate_limits.count(request, rate_limits.SIGN_INS, known_browsers.known_mark(request, app.preferences, email))
         return _signed_in(request, app, app.accounts.sign_in(email, password), "sign in")
     except (NotSignedIn, TooManyRequests) as error:
         has_admin = app.accounts.any_exist()
@@ -86,9 +86,13 @@ def _dead_link(error: NotSignedIn) -> Response:
 
 
 def _signed_in(request: Request, app: App, token: str, action: str) -> Response:
-    if account := app.accounts.signed_in_as(token):
-        app.accounts.audit.record(account.email, action)
     response = redirect("/console")
     secure = public_url(request).startswith("https:")
     response.set_cookie(SIGN_IN_COOKIE, token, SIGN_IN_SECONDS, secure=secure, httponly=True, samesite="lax")
+    if account := app.accounts.signed_in_as(token):
+        app.accounts.audit.record(account.email, action)
+        mark = known_browsers.mark_for(app.preferences, account.email)
+        response.set_cookie(
+            known_browsers.COOKIE, mark, known_browsers.SECONDS, path=SIGN_IN, secure=secure, httponly=True
+        )
     return response

@@ -1,6 +1,8 @@
 // One customer's conversation, kept in step with the server. It knows nothing of the page.
 
 const SEND_ATTEMPTS = 4;
+// A server that says when to come back is there, so it is given this long.
+const BUSY_MS = 300_000;
 const REQUEST_MS = 60_000;
 const UPLOAD_MS = 300_000;
 const LARGEST_PICTURE = 10 * 2 ** 20;
@@ -38,7 +40,8 @@ class Refusal extends Error {
   constructor(response, detail) {
     super(typeof detail === "string" ? detail : WORDS.unreachable);
     this.status = response.status;
-    this.waitMs = 1000 * Number(response.headers.get("Retry-After")) || 0;
+    // Never sooner than asked, and not all at the same instant.
+    this.waitMs = (1000 + 200 * Math.random()) * Number(response.headers.get("Retry-After")) || 0;
     this.final = this.status < 500 && ![401, 408, 429].includes(this.status);
   }
 }
@@ -167,16 +170,19 @@ class Conversation {
 
   async #deliver(draft) {
     if (draft.file?.size > LARGEST_PICTURE) return Object.assign(draft, { problem: WORDS.tooLarge, failed: true });
-    for (let attempt = 1; !this.stopped; attempt++) {
+    const began = Date.now();
+    for (let failures = 0; !this.stopped; ) {
       try {
         return await this.#post(draft);
       } catch (error) {
         draft.problem = explained(error);
-        draft.failed = error.final || attempt === SEND_ATTEMPTS;
+        draft.failed = error.final || (error.waitMs ? Date.now() - began > BUSY_MS : ++failures === SEND_ATTEMPTS);
         if (draft.failed) return;
         if (error.status === 401) draft.problem = "";
         this.changed();
-        await sleep(error.waitMs || backOff(attempt));
+        await sleep(error.waitMs || backOff(failures));
+        // The stream may have shown that it arrived after all, or the customer may have taken it back.
+        if (!this.unsent.includes(draft)) return;
       }
     }
   }
