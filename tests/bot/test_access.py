@@ -11,7 +11,7 @@ EVERYONE = {"stranger", "forger", "another customer", "customer", *STAFF}
 CONVERSATION = "/api/v1/conversations/{}"
 # A new route needs a place here. Each pattern matches "METHOD /path", and the first that fits decides.
 WHO_MAY = {
-    r"GET /(healthz|openapi.json|widget.js|console/static/{}|api/v1/search)": EVERYONE,
+    r"GET /(livez|readyz|healthz|openapi.json|widget.js|console/static/{}|api/v1/search)": EVERYONE,
     r"POST /api/v1/conversations(/resume)?": EVERYONE,
     r"(GET|POST) /console/(setup|join|sign-in)": "checks its own secret",
     r"(GET|POST) /channels/{}": "checks its own secret",
@@ -28,7 +28,8 @@ WHO_MAY = {
     r"GET /console(/(inbox|conversations|learning|playground)(/.*)?)?|POST /console/playground": STAFF,
     r"\w+ /(api/v1|console)/(documents|sites|faqs?|products|notices|flows|connections|intents|read)(/.*)?": ADMINS,
     r"\w+ /(api/v1|console)/(learning|cases|tests|blocks|phrases|widget|appearance|channels|desk)(/.*)?": ADMINS,
-    r"\w+ /(api/v1|console)/(analytics|go-live|staff|invitations|keys|audit)(/.*)?": ADMINS,
+    r"\w+ /(api/v1|console)/(analytics|go-live|staff|invitations|keys|audit|privacy)(/.*)?": ADMINS,
+    r"GET /(metrics|(api/v1|console)/alerts)": ADMINS,
 }
 
 

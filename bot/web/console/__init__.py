@@ -17,6 +17,7 @@ from bot.web.console import (
     inbox,
     learning,
     notices,
+    privacy,
     products,
     sign_in,
     sites,
@@ -43,6 +44,7 @@ for group in (
     appearance,
     channels,
     alerts,
+    privacy,
 ):
     router.include_router(group.router)
 
