@@ -31,6 +31,8 @@ def configure(level: str = "info") -> None:
         logging.getLogger(package).setLevel(level.upper())
     logging.captureWarnings(True)
     threading.excepthook = lambda crash: log.error("A thread crashed", exc_info=crash.exc_value)
+    sys.unraisablehook = lambda crash: log.error("An error was ignored", exc_info=crash.exc_value)
+    sys.excepthook = lambda _type, error, _traceback: log.error("Deskhand crashed", exc_info=error)
 
 
 @contextmanager

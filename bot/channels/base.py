@@ -146,6 +146,10 @@ class Channel(ABC, Generic[Configured]):
     def connect(self, webhook_url: str) -> str:
         """Tries the credentials, and says whose they are."""
 
+    def try_credentials(self) -> str:
+        """As `connect`, but it changes nothing at the service."""
+        return self.connect("")
+
     def acknowledgement(self, webhook: Webhook) -> tuple[str, str]:
         """The body and the media type of the answer to a webhook."""
         return "", "text/plain"

@@ -80,8 +80,11 @@ class Telegram(Channel[TelegramSettings]):
         path = text_at(self._call("getFile", file_id=reference), "result", "file_path")
         return self._client.download(f"{self.settings.api_url}/file{self._bot}/{path}")
 
+    def try_credentials(self) -> str:
+        return f"Connected as @{self._username()}."
+
     def connect(self, webhook_url: str) -> str:
-        username = text_at(self._call("getMe"), "result", "username")
+        username = self._username()
         if self.settings.secret is None:
             self._call("deleteWebhook")
             return f"Connected as @{username}, by polling."
@@ -90,6 +93,9 @@ class Telegram(Channel[TelegramSettings]):
         secret = self.settings.secret.get_secret_value()
         self._call("setWebhook", url=webhook_url, secret_token=secret, allowed_updates=UPDATES)
         return f"Connected as @{username}. The webhook is registered."
+
+    def _username(self) -> str:
+        return text_at(self._call("getMe"), "result", "username")
 
     def _call(self, method: str, **parameters: Any) -> dict[str, Any]:
         return self._client.call("POST", f"{self._bot}/{method}", json=parameters)
