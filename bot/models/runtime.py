@@ -40,9 +40,6 @@ def open_tokenizer(folder: Path) -> Tokenizer:
 class Embedder:
     """Texts to unit vectors."""
 
-    tag = specs.EMBEDDER.tag
-    dimensions = 768
-
     def __init__(self, cache: Path, in_bulk: bool = False) -> None:
         """In bulk each core takes its own batches. Otherwise they share one, which finishes it sooner."""
         self.tag, self.dimensions = specs.vector_space(cache)

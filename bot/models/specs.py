@@ -30,7 +30,7 @@ class ModelSpec:
         return f"{self.role}-{self.version}"
 
 
-EMBEDDER = ModelSpec("embedder", "sentence-transformers/all-mpnet-base-v2", 1)
+EMBEDDER = ModelSpec("embedder", "sentence-transformers/all-mpnet-base-v2", 2)
 RERANKER = ModelSpec("reranker", "cross-encoder/ms-marco-MiniLM-L6-v2", 1)
 READER_ENCODER = ModelSpec("reader-encoder", "google/flan-t5-base", 1)
 READER_HEAD = ModelSpec("reader-head", None, 3)
@@ -64,5 +64,5 @@ def cache_for(models: Path, checkpoints: Path | None) -> Path:
     if checkpoints is None:
         return models
     files = [checkpoints / spec.checkpoint / name for spec in SPECS if spec.checkpoint for name in CHECKPOINT_FILES]
-    stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]
+    stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]
     return models / f"local-{hashlib.sha256(repr(stamps).encode()).hexdigest()[:16]}"
