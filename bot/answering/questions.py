@@ -8,11 +8,13 @@ from dialogues.utterance import Utterance
 QUESTION_WORDS, EARLIER_WORDS = 80, 40
 
 _PLEASANTRY = (
-    r"h(?:i|iya|ello|ey)(?: there| team| all| guys| again)?|good (?:morning|afternoon|evening)|morning(?=,)"
+    r"h(?:i|iya|ello|ey)(?: there| guys)?|good (?:morning|afternoon|evening)|morning(?=,)"
     r"|thanks(?: a lot| so much)?(?=[,.!])|thank you(?: so much| very much)?(?=[,.!])|ok(?:ay)?|great(?=[,.!])|cheers"
     r"|(?:a )?quick question|excuse me|sorry(?: to bother you)?(?=[,.!])"
 )
-OPENING = re.compile(rf"(?:(?:{_PLEASANTRY})(?:[,.!:]+\s*|\s+(?:[-–] )?))+", re.IGNORECASE)
+# Only before a stop: "hi all my orders are gone" needs its "all".
+_ADDRESSEE = r",? (?:there|again|team|all|guys|folks|every(?:one|body)|friends?|mate|buddy|bot|sir|madam)(?=[,.!:])"
+OPENING = re.compile(rf"(?:(?:{_PLEASANTRY})(?:{_ADDRESSEE})*(?:[,.!:]+\s*|\s+(?:[-–] )?))+", re.IGNORECASE)
 CLOSING = re.compile(r"(?<=[,.!?]) (?:many )?(?:thanks|thank you|cheers)(?: in advance)?[.!]*$", re.IGNORECASE)
 
 

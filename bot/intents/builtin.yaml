@@ -13,6 +13,10 @@ greeting:
     - good evening
     - yo
     - helo
+    - hello everyone
+    - hi friend
+    - hey team
+    - good morning all
     - hi, anyone there?
     - hello, I have a question
     - can you help me
@@ -29,6 +33,9 @@ thanks:
     - thank you
     - thank you so much
     - thx
+    - thanks again
+    - thank you all
+    - cheers mate
     - cheers
     - great, thanks
     - perfect, thank you

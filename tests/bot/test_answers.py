@@ -125,6 +125,10 @@ def test_yes_after_a_decline_takes_the_offer_of_a_person(bikes):
     [
         ("Hello there", {"chat"}),
         ("thanks so much!", {"chat"}),
+        ("hey folks", {"chat"}),
+        ("good afternoon team", {"chat"}),
+        ("cheers again", {"chat"}),
+        ("hi everybody, how long is the warranty?", {"answer"}),
         ("is this a real person?", {"chat"}),
         ("could i talk with an actual human being", {"handoff"}),
         ("you are completely useless", {"handoff"}),
