@@ -8,6 +8,7 @@ COPY . .
 RUN pip install -c constraints.txt '.[ocr]' \
     && useradd --create-home deskhand \
     && install -d -o deskhand /data /models
+VOLUME /data
 
 USER deskhand
 WORKDIR /data

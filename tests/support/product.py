@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 import httpx
 import pytest
 
+from bot.jobs.background import ALL_DUTIES
 from bot.models.cache import ensure_prepared
 from bot.models.runtime import Models
 from bot.services import Services
@@ -78,8 +79,8 @@ class Shop:
 
 
 @contextmanager
-def serving(models, **settings):
-    services = Services(Settings(admin_token=ADMIN_TOKEN, **settings), models)
+def serving(models, duties=ALL_DUTIES, **settings):
+    services = Services(Settings(admin_token=ADMIN_TOKEN, **settings), models, duties)
     app = create_app(services)
     server = Server(app)
     with listen("127.0.0.1", 0) as listener, services.working():
@@ -106,7 +107,7 @@ def models():
 def start_shop(models, tmp_path):
     """Each call starts a server. They share a data folder, like replicas or a restart."""
     with ExitStack() as stack:
-        yield lambda **settings: stack.enter_context(serving(models, data=tmp_path / "data", **settings))
+        yield lambda **settings: stack.enter_context(serving(models, **{"data": tmp_path / "data", **settings}))
 
 
 @pytest.fixture
