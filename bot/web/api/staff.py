@@ -12,7 +12,7 @@ from bot.audit import Change
 from bot.web.access import STAFF_ONLY, App, Id, Staff, public_url
 from bot.web.api.fields import LARGEST_NUMBER, PageSize, Position
 
-PRINTABLE = r"^\P{Cc}*$"
+PRINTABLE = r"^[^\x00-\x1f\x7f-\x9f]*$"
 Actor = Annotated[str, Query(max_length=254, pattern=PRINTABLE)]
 router = APIRouter(tags=["staff"], dependencies=[STAFF_ONLY])
 
