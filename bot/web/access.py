@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from typing import Annotated, Any, Self
 
 from fastapi import Depends, Path, Request, Response
@@ -13,6 +14,7 @@ from bot.api_keys import StaffRole
 from bot.errors import Forbidden, NotSignedIn
 from bot.identity import Identities
 from bot.services import Services
+from dialogues.errors import UnknownConversation
 
 SIGN_IN_COOKIE = "deskhand_sign_in"
 BEARER = HTTPBearer(auto_error=False)
@@ -106,9 +108,11 @@ class StaffUpload(APIRoute):
 
 def own_conversation(request: Request, conversation_id: Id, app: App, bearer: Bearer) -> str:
     """The conversation in the path, if the caller is its customer or a member of staff."""
-    issuers = (app.conversations, Identities(app.preferences))
-    if bearer and any(each.opens(conversation_id, bearer.credentials) for each in issuers):
+    if bearer and app.conversations.opens(conversation_id, bearer.credentials):
         return conversation_id
+    if bearer and Identities(app.preferences).opens(conversation_id, bearer.credentials):
+        with suppress(UnknownConversation):  # A pass outlives an erased conversation, but opens nothing.
+            return app.conversations.get(conversation_id).id
     try:
         member = _agent(request, app, bearer)
     except NotSignedIn:
