@@ -6,13 +6,14 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
 import typer
 
-from benchmarks.load import allow_many_files, connected, opening_questions, small_talk
+from benchmarks.load import SMALL_TALK, allow_many_files, connected, opening_questions, unrepeated_small_talk
 from benchmarks.server import Server, running
 from bot.web.streams import RECHECK_SECONDS
 
@@ -79,7 +80,7 @@ def main(
 ) -> None:
     """A size of 0 skips that measure."""
     allow_many_files()
-    asked, said = opening_questions(folder), small_talk()[:turns]
+    asked = opening_questions(folder)
     warming, asked = asked[:WARMING_QUESTIONS], asked[WARMING_QUESTIONS:]
     with running() as server:
         server.add(folder / "docs")
@@ -90,9 +91,10 @@ def main(
         if questions:
             # Each has a conversation to itself, or two declines in a row would hand off and silence the bot.
             _report("documents", asyncio.run(converse(server, [[each] for each in asked[:questions]], CUSTOMERS)))
-        if turns:
-            chats = [said[at : at + TURNS_OF_A_CHAT] for at in range(0, len(said), TURNS_OF_A_CHAT)]
-            _report("small talk", asyncio.run(converse(server, chats, CUSTOMERS)))
+        talk = {"recurring": list(islice(cycle(SMALL_TALK), turns)), "unrepeated": unrepeated_small_talk()[:turns]}
+        for kind, said in talk.items():
+            if chats := [said[at : at + TURNS_OF_A_CHAT] for at in range(0, len(said), TURNS_OF_A_CHAT)]:
+                _report(f"{kind} small talk", asyncio.run(converse(server, chats, CUSTOMERS)))
 
 
 def _report(measure: str, figures: dict[str, Any]) -> None:

@@ -15,15 +15,16 @@ from typing import Any
 from benchmarks.server import Server
 from bot.evaluation import load_questions
 
-_OPENINGS = ["", "oh ", "ok ", "well ", "ah ", "right, "]
-_PHRASES = ["hello", "hi", "hey", "good morning", "good evening", "thanks", "thank you", "cheers", "bye", "goodbye"]
-_NAMES = ["", " there", " again", " friend", " all", " everyone", " team", " folks"]
-_ENDINGS = ["", "!", ".", "!!", "...", " :)"]
+SMALL_TALK = ["hello", "hi there", "good morning", "thanks", "thank you", "are you a bot?", "goodbye", "bye for now"]
+_THANKS = ["thanks", "thank you", "thanks a lot", "many thanks", "thank you very much", "thanks so much"]
+_PRAISE = ["great", "perfect", "brilliant", "wonderful", "excellent", "lovely", "awesome", "fantastic"]
+_REASONS = ["that helped", "that was helpful", "that solved it", "very helpful", "much appreciated", "you've helped"]
+_ENDINGS = ["", "!", ".", "!!", "!!!", "...", " :)"]
 
 
-def small_talk() -> list[str]:
-    """2,880 wordings, so that no cache helps."""
-    texts = list(map("".join, itertools.product(_OPENINGS, _PHRASES, _NAMES, _ENDINGS)))
+def unrepeated_small_talk() -> list[str]:
+    """2,016 ways to say thanks, so that no cache helps."""
+    texts = ["{}, {}, {}{}".format(*each) for each in itertools.product(_PRAISE, _THANKS, _REASONS, _ENDINGS)]
     return random.Random(1).sample(texts, len(texts))
 
 

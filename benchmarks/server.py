@@ -4,6 +4,7 @@ import os
 import secrets
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -20,6 +21,8 @@ class Server:
     client: httpx.Client
     pid: int
     start_seconds: float
+    complaints: list[str]
+    """What it has logged above the level of information."""
 
     def post(self, path: str, **arguments: Any) -> tuple[Any, float]:
         """The JSON answer, and the milliseconds it took."""
@@ -69,13 +72,25 @@ def running(data: Path | None = None, variables: Mapping[str, str] | None = None
             "DESKHAND_ADMIN_TOKEN": token,
         }
         began = time.perf_counter()
-        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        with subprocess.Popen(
+            command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        ) as process:
+            complaints: list[str] = []
+            threading.Thread(target=_pass_on, args=(process.stderr, complaints), daemon=True).start()
             try:
                 assert process.stdout
                 url = process.stdout.readline().split()[-1]
                 headers = {"Authorization": f"Bearer {token}"}
                 with httpx.Client(base_url=f"{url}/api/v1", headers=headers, timeout=300) as client:
                     client.get(f"{url}/healthz").raise_for_status()
-                    yield Server(client, process.pid, time.perf_counter() - began)
+                    yield Server(client, process.pid, time.perf_counter() - began, complaints)
             finally:
                 process.terminate()
+                process.wait()
+
+
+def _pass_on(log: Iterable[str], complaints: list[str]) -> None:
+    for line in log:
+        if '"level": "info"' not in line:
+            complaints.append(line)
+            sys.stderr.write(line)

@@ -3,12 +3,13 @@
 from typing import TypeVar
 
 from pydantic import BaseModel
-from sqlalchemy import Engine, select
+from sqlalchemy import Engine, bindparam, select
 
 from bot.database import upsert_into
 from bot.tables import preferences
 
 Subject = TypeVar("Subject", bound=BaseModel)
+_VALUE = select(preferences.c.value).filter_by(name=bindparam("name"))
 
 
 class Preferences:
@@ -20,7 +21,7 @@ class Preferences:
     def get(self, name: str, model: type[Subject]) -> Subject:
         """With nothing stored, the model's defaults."""
         with self._engine.connect() as connection:
-            return model.model_validate(connection.scalar(select(preferences.c.value).filter_by(name=name)) or {})
+            return model.model_validate(connection.scalar(_VALUE, {"name": name}) or {})
 
     def set(self, name: str, subject: BaseModel) -> None:
         value = subject.model_dump(mode="json")

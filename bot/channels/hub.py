@@ -4,12 +4,13 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
 from redis import Redis
-from sqlalchemy import Engine
+from sqlalchemy import Engine, delete, select
 
 from bot.channels.base import Channel, Event, Webhook
 from bot.channels.courier import Courier
@@ -27,8 +28,10 @@ from bot.errors import BadSetting, Forbidden
 from bot.jobs.queues import JobQueue
 from bot.jobs.workers import Loop, sweeping
 from dialogues.conversations import Conversations
+from dialogues.errors import UnknownConversation
 from dialogues.events import Events
-from dialogues.outbox import NotSent, Outbox
+from dialogues.outbox import QUEUED, NotSent, Outbox
+from dialogues.tables import conversations, deliveries
 from knowledge_base.errors import NotFound
 
 _ALL: list[type[Channel[Any]]] = [Telegram, Slack, WhatsApp, Messenger, Instagram, Twilio, Email]
@@ -90,10 +93,10 @@ class Channels:
         events: Events,
         answer: Callable[[str], None],
     ) -> None:
-        self._conversations, self._events = conversations, events
+        self._engine, self._conversations, self._events = engine, conversations, events
         self.outbox = Outbox(engine, self._send)
         # This queue never waits for a service: it only wakes listeners, and passes the id on.
-        self.delivery = JobQueue("delivery", redis, self._dispatch, lambda: self.outbox.due(other_than=list(CHANNELS)))
+        self.delivery = JobQueue("delivery", redis, self._dispatch, list)
         # An id that is lost here leaves a pending message, which the turns' own sweep finds.
         self._turns = JobQueue("channel_turns", redis, answer, list)
         self.links: dict[str, Link] = {}
@@ -121,7 +124,7 @@ class Channels:
     def loops(self) -> list[Loop]:
         turns = [self._take_turns] * (TURN_WORKERS if self.links else 0)
         own = [loop for link in self.links.values() for loop in link.loops()]
-        return [self.delivery.work, sweeping([self.delivery]), *turns, *own]
+        return [self.delivery.work, sweeping([], self._forget_shown), *turns, *own]
 
     def _take_turns(self, stopping: threading.Event) -> None:
         """The senders stop when this does, so it sends the replies of the last turns itself."""
@@ -137,20 +140,26 @@ class Channels:
         self._turns.put(conversation_id)
 
     def _dispatch(self, conversation_id: str) -> None:
-        if self.links and (link := self.links.get(self._conversations.get(conversation_id).channel)):
-            self._events.publish(conversation_id)
-            link.outbound.put(conversation_id)
-        else:
-            self.outbox.deliver(conversation_id)
-
-    def _send(self, channel: str, conversation_id: str, seq: int) -> float | None:
-        if channel in self.links:
-            return self.links[channel].courier.send(conversation_id, seq)
-        if channel in CHANNELS:
-            raise NotSent(f"The {CHANNELS[channel].title} channel is off. Set it up again, then retry.", attempts=1)
         # The widget reads its messages from SQL, so to deliver one is to wake its stream.
         self._events.publish(conversation_id)
-        return None
+        with suppress(UnknownConversation):  # Erased meanwhile.
+            channel = self._conversations.get(conversation_id).channel
+            if channel in self.links:
+                self.links[channel].outbound.put(conversation_id)
+            elif channel in CHANNELS:
+                self.outbox.deliver(conversation_id)
+
+    def _forget_shown(self) -> None:
+        """Replies that no service carries leave the outbox together, which saves each turn two commits."""
+        its = select(conversations.c.channel).where(conversations.c.id == deliveries.c.conversation_id)
+        if self.outbox.due(other_than=list(CHANNELS)):
+            with self._engine.begin() as connection:
+                connection.execute(delete(deliveries).where(QUEUED, its.scalar_subquery().not_in(list(CHANNELS))))
+
+    def _send(self, channel: str, conversation_id: str, seq: int) -> float | None:
+        if channel not in self.links:
+            raise NotSent(f"The {CHANNELS[channel].title} channel is off. Set it up again, then retry.", attempts=1)
+        return self.links[channel].courier.send(conversation_id, seq)
 
 
 def webhook_url(public_url: str, name: str) -> str:

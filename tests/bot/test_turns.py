@@ -121,7 +121,7 @@ def test_conversations_and_uploads_go_on_while_redis_is_down(start_shop):
 
 
 def test_an_agents_reply_reaches_a_stream_on_another_replica(start_shop, postgres_url, redis_url, monkeypatch):
-    monkeypatch.setattr("bot.web.api.conversations.RECHECK_SECONDS", 600)
+    monkeypatch.setattr("bot.web.streams.RECHECK_SECONDS", 600)
     one, other = (start_shop(database_url=postgres_url, redis_url=redis_url) for _ in range(2))
     customer = one.customer()
     with httpx.stream("GET", f"{customer.url}/events", headers=customer.headers, timeout=60) as stream:
