@@ -41,6 +41,9 @@ def open_database(settings: Settings) -> Engine:
         setting = "DESKHAND_DATABASE_URL" if settings.database_url else "DESKHAND_DATA"
         cause = getattr(error, "orig", error)
         raise BadSetting(f"Cannot use the database at {engine.url}. Check {setting}. It said: {cause}") from None
+    except BotError:
+        engine.dispose()
+        raise
     return engine
 
 
@@ -72,6 +75,7 @@ def migrate(engine: Engine, backups: Path) -> None:
             _back_up(engine, backups)
         try:
             schema.upgrade(connection, schema.head())
+            schema.check_references(connection)
         except Exception as error:
             if revision is None:
                 raise

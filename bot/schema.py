@@ -56,11 +56,17 @@ def changing(engine: Engine) -> Iterator[Connection]:
             connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
-            if orphan := connection.exec_driver_sql("PRAGMA foreign_key_check").first():
-                raise BotError(f"Rows of {orphan[0]} refer to missing rows of {orphan[2]}.")
             connection.commit()
         finally:
             connection.invalidate()  # With those settings it must not go back to the pool.
+
+
+def check_references(connection: Connection) -> None:
+    """Call it last in `changing`, where SQLite does not enforce them."""
+    if connection.dialect.name == "sqlite" and (
+        orphan := connection.exec_driver_sql("PRAGMA foreign_key_check").first()
+    ):
+        raise BotError(f"Rows of {orphan[0]} refer to missing rows of {orphan[2]}.")
 
 
 @contextmanager

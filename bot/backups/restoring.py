@@ -58,6 +58,7 @@ def restore(file: IO[bytes], settings: Settings, replace: bool = False) -> Resto
             schema.upgrade(connection, header.revision)
             _load_all(connection, archive.parts(file), restored)
             schema.upgrade(connection, schema.head())
+            schema.check_references(connection)
             _forget_history(settings)
     except (DBAPIError, psycopg.Error, sqlite3.Error) as error:
         raise BackupError(
