@@ -91,8 +91,8 @@ def main(
         if questions:
             # Each has a conversation to itself, or two declines in a row would hand off and silence the bot.
             _report("documents", asyncio.run(converse(server, [[each] for each in asked[:questions]], CUSTOMERS)))
-        talk = {"recurring": list(islice(cycle(SMALL_TALK), turns)), "unrepeated": unrepeated_small_talk()[:turns]}
-        for kind, said in talk.items():
+        for kind, talk in {"recurring": cycle(SMALL_TALK), "unrepeated": unrepeated_small_talk()}.items():
+            said = list(islice(talk, turns))
             if chats := [said[at : at + TURNS_OF_A_CHAT] for at in range(0, len(said), TURNS_OF_A_CHAT)]:
                 _report(f"{kind} small talk", asyncio.run(converse(server, chats, CUSTOMERS)))
 

@@ -6,7 +6,7 @@ import json
 import random
 import resource
 import uuid
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,16 +16,16 @@ from benchmarks.server import Server
 from bot.evaluation import load_questions
 
 SMALL_TALK = ["hello", "hi there", "good morning", "thanks", "thank you", "are you a bot?", "goodbye", "bye for now"]
-_THANKS = ["thanks", "thank you", "thanks a lot", "many thanks", "thank you very much", "thanks so much"]
-_PRAISE = ["great", "perfect", "brilliant", "wonderful", "excellent", "lovely", "awesome", "fantastic"]
-_REASONS = ["that helped", "that was helpful", "that solved it", "very helpful", "much appreciated", "you've helped"]
-_ENDINGS = ["", "!", ".", "!!", "!!!", "...", " :)"]
+_LONGER = ["thank you very much", "have a nice day", "am I talking to a robot", "are you a real person or a bot"]
 
 
-def unrepeated_small_talk() -> list[str]:
-    """2,016 ways to say thanks, so that no cache helps."""
-    texts = ["{}, {}, {}{}".format(*each) for each in itertools.product(_PRAISE, _THANKS, _REASONS, _ENDINGS)]
-    return random.Random(1).sample(texts, len(texts))
+def unrepeated_small_talk() -> Iterator[str]:
+    """Random capitals change no meaning, and keep each message out of the server's cache of vectors."""
+    chance, said = random.Random(1), set()
+    for phrase in itertools.cycle(_LONGER):
+        if (text := "".join(chance.choice([letter, letter.upper()]) for letter in phrase)) not in said:
+            said.add(text)
+            yield text
 
 
 def opening_questions(folder: Path) -> list[str]:

@@ -47,7 +47,7 @@ class Overloaded(TryLater):
     """This process has as much work as it takes, or is shutting down."""
 
     def __init__(self, seconds: int) -> None:
-        super().__init__(f"The chat is very busy. Try again in {seconds} seconds.", seconds)
+        super().__init__("The chat is very busy. Try again shortly.", seconds)
 
 
 DESKHAND_ERRORS = (BotError, DialogueError, KnowledgeError)

@@ -178,7 +178,8 @@ class Conversation {
         draft.problem = explained(error);
         draft.failed = error.final || (error.waitMs ? Date.now() - began > BUSY_MS : ++failures === SEND_ATTEMPTS);
         if (draft.failed) return;
-        if (error.status === 401) draft.problem = "";
+        // It is not for the customer to try again, and a 401 only means that a new conversation is started.
+        draft.problem = error.status === 401 ? "" : draft.problem.replace(/ Try again .*/, "");
         this.changed();
         await sleep(error.waitMs || backOff(failures));
         // The stream may have shown that it arrived after all, or the customer may have taken it back.
