@@ -43,7 +43,7 @@ def health() -> dict[str, str]:
     return {"status": "ok"}
 
 
-@router.post("/webhooks/rest/webhook", dependencies=[ADMITTED])
+@router.post("/webhooks/rest/webhook", dependencies=[ADMITTED], responses={200: {"content": {"text/event-stream": {}}}})
 def webhook(body: Incoming, request: Request, app: App, stream: bool = False) -> Response:
     """The channel cannot push, so what a person has written since the sender's last message comes first."""
     conversation = conversation_of(app.engine, app.conversations, body.sender)
