@@ -55,10 +55,13 @@ class Fetched:
 
 def web_address(url: str) -> httpx.URL:
     """Refuses what is not an http or https address, without looking its host up."""
+    too_long = RefusedAddress(f"The address is longer than {LONGEST_ADDRESS} characters.")
     if len(url) > LONGEST_ADDRESS:
-        raise RefusedAddress(f"The address is longer than {LONGEST_ADDRESS} characters.")
+        raise too_long
     with suppress(httpx.InvalidURL, ValueError):
         parsed = httpx.URL(url.strip())
+        if len(str(parsed)) > LONGEST_ADDRESS:  # As it is stored and sent, "é" is six characters.
+            raise too_long
         has_host = parsed.host and re.fullmatch(rb"[\w.:-]+", parsed.raw_host)
         if parsed.scheme in ("http", "https") and has_host and 0 <= (parsed.port or 0) < 65536:
             return parsed

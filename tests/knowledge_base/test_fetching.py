@@ -58,6 +58,11 @@ def test_only_web_addresses_are_taken(url):
         web_address(url)
 
 
+def test_an_address_is_measured_as_it_will_be_stored():
+    with pytest.raises(RefusedAddress, match="longer than"):
+        web_address("https://help.test/" + "é" * 400)
+
+
 def test_loopback_is_refused_unless_allowed(site):
     site.pages["/"] = (200, {"Content-Type": "Text/HTML; charset=Latin-1"}, "Hello")
     for url in (site.url, f"http://help.test:{site.server_port}"):

@@ -25,11 +25,14 @@ from tests.support.website import serving_website
 @pytest.fixture(scope="module")
 def shop(models, tmp_path_factory):
     settings = {"allow_private_addresses": True, "metrics_port": free_port(), "public_url": "https://help.example.com"}
-    with standing_in(Telegram) as telegram, configured(telegram, echoing=False):
-        with serving(models, data=tmp_path_factory.mktemp("watched"), **settings) as shop:
-            accounts, telegram.shop_url, shop.telegram = shop.services.accounts, shop.url, telegram
-            shop.sign_in = accounts.create_admin(accounts.new_setup_token(), "ada@example.com", "a long password")
-            yield shop
+    with (
+        standing_in(Telegram) as telegram,
+        configured(telegram, echoing=False),
+        serving(models, data=tmp_path_factory.mktemp("watched"), **settings) as shop,
+    ):
+        accounts, telegram.shop_url, shop.telegram = shop.services.accounts, shop.url, telegram
+        shop.sign_in = accounts.create_admin(accounts.new_setup_token(), "ada@example.com", "a long password")
+        yield shop
 
 
 def sample(text, name, **labels):
