@@ -16,28 +16,30 @@ CALLED_LENGTHS = range(13, 24)
 CONTEXT = 60
 
 _GAP = r"[\s._/*\-\u00ad\u00b7\u200b-\u200f\u2010-\u2015\u202a-\u202e\u2060\u2212\u30fc\ufeff\uff0d]{1,5}"
-_LINKING = r"(?:\W{0,4}(?:numbers?|num|no|nr|id|code|details|is|was|are))*\W{0,5}\Z"
+_LINK = r"(?:numbers?|num|n[or]\.?|id|code|details|is|was|are)"
 RUN = re.compile(rf"\d+(?:{_GAP}\d+)*")
 GROUP = re.compile(r"\d+")
-CALLED_A_CARD = re.compile(
+CARD_WORD = re.compile(
     r"(?<!gift.)(?<!loyalty.)(?<!sim.)(?<!membership.)(?<!rewards.)(?<!store.)(?<!library.)"
-    rf"\b(?:card|cc|visa|master ?card|amex|american express|maestro){_LINKING}",
+    r"\b(?:card|cc|mc|visa|master ?card|amex|american express|maestro)(?![a-z])",
     re.IGNORECASE,
 )
+CALLED_A_CARD = re.compile(rf"{CARD_WORD.pattern}(?:\W{{0,4}}{_LINK})*\W{{0,5}}\Z", re.IGNORECASE)
+# Not across a comma or a full stop: "Cancel my order. 4111…" names no order.
 CALLED_OTHERWISE = re.compile(
-    r"\b(?:orders?|track(?:ing)?|parcel|shipment|consignment|imei(?:sv)?|serial|s/n|invoice|ref(?:erence)?|booking"
-    rf"|ticket|voucher|(?:gift|loyalty) ?card|barcode|ean|sku|phone|tel|mobile){_LINKING}",
+    r"\b(?:orders?|track(?:ing)?|parcel|shipment|consignment|imei(?:sv)?|serial|s/n|invoice|ref(?:erence)?\.?|booking"
+    rf"|ticket|voucher|(?:gift|loyalty) ?card|barcode|ean|sku|phone)(?:[ _?-]?{_LINK})*(?::\s*)?[ #=/\"'(-]{{0,4}}\Z",
     re.IGNORECASE,
 )
 IBAN_START = re.compile(r"\b[A-Z]{2}(?:\d\d ?[A-Z]{4} ?)?\Z")
 # Or a code with letters in it, or a phone number's plus.
-PART_OF_ANOTHER = re.compile(rf"{IBAN_START.pattern}|(?:\d[A-Za-z]{{1,6}}|\+)\Z")
+PART_OF_ANOTHER = re.compile(rf"{IBAN_START.pattern}|(?:\d[A-Za-z]{{1,6}}|(?<!\w)\+)\Z")
 # Postal tracking numbers are printed in fours too, so a stretch of one can look like a card.
 TRACKING = re.compile(r"[079]\d{3}(?: \d{4}){4,}")
 
 _EXPIRES = r"\b(?:exp\w*|valid|good)(?:\W{1,3}(?:date|thru|through|until|till|to|on|is))*\W{0,4}"
 _CODE = r"\b(?:cv[vc]2?|ccv|csc)(?:\W{1,3}(?:code|number|is))*\W{0,4}"
-_DATE = r"\d\d? ?[/.-] ?(?:\d{4}|\d\d)(?![/.-]?\d)"
+_DATE = r"(?:\d|[^\D2-9]\d) ?[/.-] ?(?:\d{4}|\d\d)(?![/.-]?\d)"
 SECURITY_CODE = re.compile(rf"({_CODE})\d{{3,4}}(?!\d)", re.IGNORECASE)
 LABELLED_DETAIL = re.compile(
     rf"({_EXPIRES}|\b(?:security|card) code(?: is)?\W{{0,4}})(?:{_DATE}|\d\d \d\d\b|\d{{3,4}}\b)", re.IGNORECASE
@@ -97,7 +99,8 @@ def _is_another_number(before: str, groups: Sequence[re.Match[str]], first: int,
         return False
     as_embossed = count > 2 and len(groups[first][0]) == 4
     if first == 0:
-        return bool(PART_OF_ANOTHER.search(before) or (not as_embossed and CALLED_OTHERWISE.search(before)))
+        is_labelled = CALLED_OTHERWISE.search(before) and not (as_embossed or CARD_WORD.search(f"{before} {after}"))
+        return bool(is_labelled or PART_OF_ANOTHER.search(before))
     if not as_embossed:
         return count > 1
     goes_on = len(groups[first - 1][0]) in (2, 4) and text[groups[first].start() - 1] == " "

@@ -2,7 +2,7 @@
 
 import re
 
-from sqlalchemy import Engine, func, select
+from sqlalchemy import ColumnElement, Engine, func, select
 
 from bot.rasa.senders import rasa_senders
 from dialogues.tables import conversations
@@ -20,7 +20,7 @@ def conversations_of(engine: Engine, customer: str) -> list[str]:
     known = (row.id == customer) | row.customer.in_([*keys, f"email:{address}"])
     if "@" in customer:
         known |= func.lower(row.identity["email"].as_string()) == address
-    theirs = row.customer.in_(select(row.customer).where(known).correlate(None))
+    theirs: ColumnElement[bool] = row.customer.in_(select(row.customer).where(known).correlate(None))
     if "@" in customer:
         # Anyone can type any address, so that finds the one conversation, and not its customer's others.
         theirs |= func.lower(row.email) == address
