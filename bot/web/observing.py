@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bot import logs, metrics
 
-REFUSED = {413: "too_large", 429: "rate_limited", 503: "unavailable", 507: "disk_full"}
+REFUSED = {413: "too_large", 429: "rate_limited", 503: "unavailable"}
 PROBES = ("/healthz", "/readyz")
 log = logging.getLogger(__name__)
 
