@@ -36,6 +36,10 @@ thanks:
     - thanks again
     - thank you all
     - cheers mate
+    - thanks for your help
+    - thank you for the quick reply
+    - thanks for the information
+    - you've been very helpful
     - cheers
     - great, thanks
     - perfect, thank you

@@ -128,6 +128,7 @@ def test_yes_after_a_decline_takes_the_offer_of_a_person(bikes):
         ("hey folks", {"chat"}),
         ("good afternoon team", {"chat"}),
         ("cheers again", {"chat"}),
+        ("thank you for the help!!", {"chat"}),
         ("hi everybody, how long is the warranty?", {"answer"}),
         ("is this a real person?", {"chat"}),
         ("could i talk with an actual human being", {"handoff"}),
