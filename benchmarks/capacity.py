@@ -54,10 +54,14 @@ async def idle_widgets(server: Server, count: int, questions: Sequence[str]) -> 
     chats = [[question] for question in questions]
     before, megabytes = await converse(server, chats, 1), server.megabytes()
     async with AsyncExitStack() as widgets:
-        starter = await widgets.enter_async_context(connected(server))
-        for _ in range(count):
-            chat = await starter.start()
-            await (await widgets.enter_async_context(connected(server))).follow(chat)
+        arrivals = iter(range(count))
+
+        async def connect() -> None:
+            for _ in arrivals:
+                line = await widgets.enter_async_context(connected(server))
+                await line.follow(await line.start())
+
+        await asyncio.gather(*(connect() for _ in range(CUSTOMERS)))
         await asyncio.sleep(RECHECK_SECONDS + 5)
         cpu = server.cpu_seconds()
         await asyncio.sleep(RECHECK_SECONDS)  # A whole round of pings and rechecks.
@@ -79,10 +83,10 @@ def main(
     widgets: int = 2000,
 ) -> None:
     """A size of 0 skips that measure."""
-    allow_many_files()
     asked = opening_questions(folder)
     warming, asked = asked[:WARMING_QUESTIONS], asked[WARMING_QUESTIONS:]
     with running() as server:
+        allow_many_files()  # Only now, as the server must raise its own limit.
         server.add(folder / "docs")
         asyncio.run(converse(server, [[each] for each in warming], 1))
         # The widgets come first, or they would fit into memory that the other measures have freed.

@@ -175,8 +175,10 @@ def raise_revision(connection: Connection) -> None:
 
 def all_live(connection: Connection, version_ids: Collection[int]) -> bool:
     """Whether these versions still answer customers. In a write transaction, they do so until it commits."""
+    if not version_ids:
+        return True
     query = select(documents.c.id).where(documents.c.live_version_id.in_(version_ids), documents.c.audience == "public")
-    return not version_ids or len(connection.execute(query.with_for_update(read=True)).all()) == len(set(version_ids))
+    return len(connection.execute(query.with_for_update(read=True)).all()) == len(set(version_ids))
 
 
 def add_document(connection: Connection, name: str, **labels: Unpack[Labels]) -> str:

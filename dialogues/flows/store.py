@@ -18,6 +18,7 @@ from dialogues.flows.tables import flow_revision, flow_versions, flows
 # Learning what starts them takes memory by the square of this, and time by the cube.
 MOST_EXAMPLES = 4_000
 Embed = Callable[[Sequence[str]], np.ndarray]
+_REVISION = select(flow_revision.c.number)
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class FlowStore:
 
     def live(self) -> Live:
         with self._engine.connect() as connection:
-            revision = connection.execute(select(flow_revision.c.number)).scalar_one()
+            revision = connection.execute(_REVISION).scalar_one()
         with self._lock:
             if revision > self._live.revision:
                 self._live = self._load(revision)

@@ -23,6 +23,7 @@ NAMES_SHOWN = 10
 # Rows that are still not switched on after this long were left by a process that died.
 ABANDONED_SECONDS = 3600
 _LIVE = products.join(live, live.c.id == products.c.id)
+_STATE = select(state)
 
 
 @dataclass(frozen=True)
@@ -162,7 +163,7 @@ class Catalogue:
     def state(self) -> tuple[int, str]:
         """The revision, and the currency of prices that name none."""
         with self._engine.connect() as connection:
-            revision, currency = connection.execute(select(state)).one()
+            revision, currency = connection.execute(_STATE).one()
             return revision, currency
 
     def live_ids(self) -> list[int]:

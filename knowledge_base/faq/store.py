@@ -16,6 +16,7 @@ from knowledge_base.faq.merging import Changes, merged
 from knowledge_base.faq.tables import entries, revision
 
 LISTED_CHANGES = 100
+_REVISION = select(revision.c.number)
 
 
 class Encoder(Protocol):
@@ -49,7 +50,7 @@ class Faq:
     def current(self) -> FaqIndex:
         """Applies whatever changed since the revision that this process last saw."""
         with self._lock, self._engine.connect() as connection:
-            number = connection.execute(select(revision.c.number)).scalar_one()
+            number = connection.execute(_REVISION).scalar_one()
             if number != self._index.revision:
                 self._index = self._caught_up(connection, number)
             return self._index

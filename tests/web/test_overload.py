@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from redis import Redis
 
 from bot.answering.finder import Finder
-from bot.errors import BadSetting, TooManyRequests
+from bot.errors import BadSetting, Overloaded, TooManyRequests
 from bot.services import Services
 from bot.settings import Settings
 from bot.web import admission, rate_limits
@@ -60,6 +60,7 @@ def test_a_pile_of_questions_is_bounded_and_holds_up_nothing_else(shop, reading)
         pile += [pool.submit(ask, "203.0.113.2") for _ in range(admission.MOST_TURNS - len(pile))]
         wait_for(lambda: turns.turns == len(pile))
 
+        wait_for(lambda: shop.services.engine.pool.checkedout() == 0)
         refused = late.post(QUESTION, "mine")
         assert (refused.status_code, 2 <= int(refused.headers["Retry-After"]) <= 5) == (503, True)
         assert late.transcript()["messages"] == []
@@ -80,7 +81,7 @@ def test_a_pile_of_questions_is_bounded_and_holds_up_nothing_else(shop, reading)
 
 
 def test_the_widget_keeps_resending_to_a_busy_server(shop, chat, monkeypatch):
-    monkeypatch.setattr(admission.random, "randint", lambda *_: 1)
+    monkeypatch.setattr(admission, "overloaded", lambda: Overloaded(1))
     monkeypatch.setattr(shop.app.state.admission.places, "most", 0)
     chat.say(QUESTION)
     for _ in range(5):  # More often than it tries a server that does not answer.
