@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Engine, delete, exists, func, insert, select, update
+from sqlalchemy import Connection, Engine, Executable, bindparam, delete, exists, func, insert, select, update
 
 from dialogues.attachments import Upload, store_uploads
 from dialogues.cards import without_cards
@@ -20,6 +20,14 @@ from dialogues.writing import append, apply, found, lock, note_answered
 
 TURN_LEASE_SECONDS = 10
 PENDING = messages.c.lease_until.is_not(None)
+# Every turn runs these, and building a statement costs more than running it.
+_GET = select(*CONVERSATION_COLUMNS).where(conversations.c.id == bindparam("which"))
+_OPENS = _GET.with_only_columns(conversations.c.id).where(conversations.c.token_hash == bindparam("hash"))
+_OWN = messages.c.conversation_id == bindparam("which")
+_LATER = SELECT_MESSAGES.where(_OWN, messages.c.seq > bindparam("after")).order_by(messages.c.seq)
+_PENDING = SELECT_MESSAGES.where(_OWN, PENDING).order_by(messages.c.seq)
+_SAME = select(messages.c.seq).where(_OWN).filter_by(role=bindparam("role"), client_id=bindparam("client_id"))
+_DONE = update(messages).where(_OWN, messages.c.seq == bindparam("number"), PENDING).values(lease_until=None)
 
 
 @dataclass(frozen=True)
@@ -60,20 +68,18 @@ class Conversations:
         return conversation_id, token
 
     def opens(self, conversation_id: str, token: str) -> bool:
-        matches = (conversations.c.id == conversation_id, conversations.c.token_hash == hashed(token))
         with self._engine.connect() as connection:
-            return connection.scalar(select(conversations.c.id).where(*matches)) is not None
+            return connection.scalar(_OPENS, {"which": conversation_id, "hash": hashed(token)}) is not None
 
     def get(self, conversation_id: str) -> Conversation:
-        query = select(*CONVERSATION_COLUMNS).where(conversations.c.id == conversation_id)
         with self._engine.connect() as connection:
-            return found(connection.execute(query).first())
+            return found(connection.execute(_GET, {"which": conversation_id}).first())
 
     def messages(self, conversation_id: str, after: int = 0) -> list[Message]:
-        return self._messages(conversation_id, messages.c.seq > after)
+        return self._messages(_LATER, which=conversation_id, after=after)
 
     def next_pending(self, conversation_id: str) -> Message | None:
-        return next(iter(self._messages(conversation_id, PENDING)), None)
+        return next(iter(self._messages(_PENDING, which=conversation_id)), None)
 
     def recent(self, conversation_id: str, limit: int, before: int | None = None) -> list[Utterance]:
         """The latest finished turns, each reply after its own question even if they came in a burst."""
@@ -96,8 +102,8 @@ class Conversations:
             if conversation.state == "resolved":
                 apply(connection, conversation_id, Move("reopen", "customer", "wrote again"))
             if conversation.state == "agent":
-                owed = func.coalesce(conversations.c.unanswered_since, time.time())
-                lock(connection, conversation_id, raise_version=False, unanswered_since=owed)
+                first_owed = conversations.c.id == conversation_id, conversations.c.unanswered_since.is_(None)
+                connection.execute(update(conversations).where(*first_owed).values(unanswered_since=time.time()))
             pending = {"client_id": client_id, "lease_until": time.time() + TURN_LEASE_SECONDS}
             attached = store_uploads(connection, conversation_id, uploads)
             return append(connection, conversation_id, "customer", text, attachments=attached or None, **pending)
@@ -108,8 +114,7 @@ class Conversations:
         """Commits the whole turn, unless the conversation has moved on from `seen` or `still_true` fails."""
         with self._engine.begin() as connection:
             conversation = lock(connection, seen.id, memory=outcome.memory)
-            this = (messages.c.conversation_id == seen.id, messages.c.seq == message.seq, PENDING)
-            was_pending = connection.execute(update(messages).where(*this).values(lease_until=None)).rowcount
+            was_pending = connection.execute(_DONE, {"which": seen.id, "number": message.seq}).rowcount
             if not (was_pending and conversation.version == seen.version + 1 and still_true(connection)):
                 raise ConversationChanged
             for reply in outcome.replies:
@@ -176,12 +181,11 @@ class Conversations:
                 return []
             return list(set(connection.scalars(renew.returning(messages.c.conversation_id))))
 
-    def _messages(self, conversation_id: str, condition: ColumnElement[bool]) -> list[Message]:
-        query = SELECT_MESSAGES.where(messages.c.conversation_id == conversation_id, condition)
+    def _messages(self, query: Executable, **given: object) -> list[Message]:
         with self._engine.connect() as connection:
-            return [Message(*row) for row in connection.execute(query.order_by(messages.c.seq))]
+            return [Message(*row) for row in connection.execute(query, given)]
 
 
 def _already_stored(connection: Connection, conversation_id: str, role: str, client_id: str | None) -> int | None:
-    same = select(messages.c.seq).filter_by(conversation_id=conversation_id, role=role, client_id=client_id)
-    return None if client_id is None else connection.scalar(same)
+    given = {"which": conversation_id, "role": role, "client_id": client_id}
+    return None if client_id is None else connection.scalar(_SAME, given)

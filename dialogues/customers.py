@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 from email_validator import EmailNotValidError, validate_email
-from sqlalchemy import Engine, select, update
+from sqlalchemy import Engine, bindparam, select, update
 
 from dialogues.attachments import Upload
 from dialogues.cards import without_cards
@@ -15,6 +15,7 @@ from dialogues.tables import attachments, conversations, messages
 from dialogues.writing import FOLLOW_UP, FOLLOW_UP_SECONDS, add_errand, apply, lock
 
 LONGEST_TEXT = 2000
+_PAGE = select(conversations.c["page_url", "page_title"]).where(conversations.c.id == bindparam("which"))
 
 
 def checked_address(text: str) -> str:
@@ -62,7 +63,11 @@ class Customers:
         """The query and the fragment are dropped, as they often hold tokens."""
         url = re.split("[?#]", url)[0]
         if url.lower().startswith(("http://", "https://")):
-            self._set(conversation_id, page_url=_storable(url), page_title=_storable(title))
+            page = {"page_url": _storable(url), "page_title": _storable(title)}
+            with self._engine.connect() as connection:
+                known = connection.execute(_PAGE, {"which": conversation_id}).mappings().first()
+            if known != page:  # Most messages come from the same page as the last, and a commit is dear.
+                self._set(conversation_id, **page)
 
     def mark_seen(self, conversation_id: str, seq: int) -> None:
         """Replies up to this one need no e-mail."""

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, case, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, func, insert, select, update
 
 from dialogues.cards import without_cards
 from dialogues.errors import InvalidTransition, UnknownConversation
@@ -17,6 +17,11 @@ ALERT_MAIL, ALERT_WEBHOOK, FOLLOW_UP = "alert_mail", "alert_webhook", "follow_up
 FOLLOW_UP_SECONDS = 120
 # In place of a failed delivery's lease, once the conversation has been resolved with that failure on show.
 DISMISSED = -1
+# Every turn runs these, and building a statement costs more than running it.
+_CHANGE = update(conversations).where(conversations.c.id == bindparam("which"))
+_LOCK = _CHANGE.values(version=conversations.c.version + bindparam("raised")).returning(*CONVERSATION_COLUMNS)
+_COUNT = _CHANGE.values(last_seq=conversations.c.last_seq + 1).returning(conversations.c.last_seq)
+_NEW_MESSAGE, _NEW_DELIVERY = insert(messages), insert(deliveries)
 
 
 def found(row: Sequence[Any] | None) -> Conversation:
@@ -26,21 +31,18 @@ def found(row: Sequence[Any] | None) -> Conversation:
 
 
 def lock(connection: Connection, conversation_id: str, raise_version: bool = True, **values: Any) -> Conversation:
-    change = update(conversations).where(conversations.c.id == conversation_id)
-    change = change.values(version=conversations.c.version + int(raise_version), to_learn_at=time.time(), **values)
-    return found(connection.execute(change.returning(*CONVERSATION_COLUMNS)).first())
+    given = {"which": conversation_id, "raised": int(raise_version), "to_learn_at": time.time(), **values}
+    return found(connection.execute(_LOCK, given).first())
 
 
 def append(connection: Connection, conversation_id: str, role: str, text: str, **values: Any) -> int:
     if role != "bot":  # The bot's words are the shop's own, or come from messages that are already masked.
         text = without_cards(text)
-    count = update(conversations).where(conversations.c.id == conversation_id)
-    count = count.values(last_seq=conversations.c.last_seq + 1).returning(conversations.c.last_seq)
-    seq: int = connection.execute(count).scalar_one()
+    seq: int = connection.execute(_COUNT, {"which": conversation_id}).scalar_one()
     key = {"conversation_id": conversation_id, "seq": seq}
-    connection.execute(insert(messages), {**key, "role": role, "text": text, "created_at": time.time(), **values})
+    connection.execute(_NEW_MESSAGE, {**key, "role": role, "text": text, "created_at": time.time(), **values})
     if role != "customer":
-        connection.execute(insert(deliveries), key)
+        connection.execute(_NEW_DELIVERY, key)
     return seq
 
 
