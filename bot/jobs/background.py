@@ -41,7 +41,7 @@ class Background:
         self._indexing = JobQueue("indexing", redis, self._index, partial(waiting, engine, parsed=True))
         self.crawling = JobQueue("sites", redis, services.sites.refresh, services.sites.due)
         self.feeds = JobQueue("feeds", redis, self._refresh_feed, feeds.due)
-        self._scheduled = JobQueue("schedule", redis, self.schedule.run, self.schedule.due)
+        self._scheduled = JobQueue("schedule", redis, partial(self.schedule.run, stopping=stopping), self.schedule.due)
         self._heavy = [self.ingestion, self._indexing, self.crawling, self.feeds, self._scheduled]
 
         self._chat = [

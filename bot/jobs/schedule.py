@@ -1,6 +1,7 @@
 """Periodic work that one process does for all."""
 
 import logging
+import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -53,13 +54,14 @@ class Schedule:
         with self._engine.begin() as connection:
             connection.execute(update(schedule).filter_by(id=name).values(due_at=0))
 
-    def run(self, name: str) -> None:
+    def run(self, name: str, stopping: threading.Event | None = None) -> None:
         """Does nothing if it is not due, or another process is at it."""
         task = self.tasks[name]
-        with suppress(LeaseLost), Lease(self._engine, schedule, name, is_due(schedule)) as lease:
+        with suppress(LeaseLost), Lease(self._engine, schedule, name, is_due(schedule), stopping) as lease:
             if lease.row.attempts > MOST_ATTEMPTS:
                 log.error("The %s job crashed three times, and rests for %s seconds", name, REST_SECONDS)
                 lease.finish(due_at=time.time() + REST_SECONDS)
             else:
                 task.work()
+                lease.check()  # Work that a shutdown cut short stays due.
                 lease.finish(due_at=time.time() + task.seconds)
