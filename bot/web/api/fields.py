@@ -20,6 +20,8 @@ def _checked(text: str) -> str:
 
 
 MessageText = Annotated[str, Field(max_length=LONGEST_MESSAGE), AfterValidator(_checked)]
+# In an address a character takes up to 12 bytes, and the server reads 64 KB of a request's head.
+SearchText = Annotated[str, Query(max_length=2_000), AfterValidator(_checked)]
 ClientId = Annotated[str | None, Field(pattern=r"^[ -~]{1,128}$")]
 Position = Annotated[int, Query(ge=0, le=LARGEST_NUMBER)]
 PageSize = Annotated[int, Query(ge=1, le=1000)]
