@@ -13,6 +13,7 @@ from bot.backups.archive import BackupError
 from bot.backups.taking import FOLDER, SUFFIX, new_path, snapshot, take
 from bot.errors import BadSetting, BotError
 from bot.settings import Settings
+from bot.sqlite_writers import queueing_engine
 
 APPLICATION = "deskhand"
 DRIVERS = {"sqlite": "sqlite", "postgres": "postgresql+psycopg", "postgresql": "postgresql+psycopg"}
@@ -50,9 +51,10 @@ def open_database(settings: Settings) -> Engine:
 def connect(url: URL) -> Engine:
     """The database as it is, with no migration."""
     if url.drivername != "sqlite":
-        return create_engine(url, pool_pre_ping=True, connect_args=POSTGRESQL_OPTIONS, hide_parameters=True)
-    # Writers queue for the lock at their first write; reads before it hold nothing.
-    engine = create_engine(url, connect_args={"timeout": 30, "isolation_level": "IMMEDIATE"}, hide_parameters=True)
+        # With a smaller pool, 16 customers at once would open and close a connection on most turns.
+        pool = {"pool_size": 15, "max_overflow": 5, "pool_pre_ping": True}
+        return create_engine(url, connect_args=POSTGRESQL_OPTIONS, hide_parameters=True, **pool)
+    engine = queueing_engine(url)
     event.listen(engine, "connect", _configure_sqlite)
     return engine
 

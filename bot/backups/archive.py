@@ -17,6 +17,7 @@ from bot import schema
 from bot.errors import BotError
 
 SIGNATURE = b"Deskhand backup\n"
+GZIP = b"\x1f\x8b"
 FORMAT = 1
 CHUNK = 1 << 20
 PARTIAL = ".deskhand-partial"
@@ -69,11 +70,14 @@ def write(path: Path, revision: str, parts: Iterable[Part]) -> None:
 def check(file: IO[bytes]) -> Header:
     """Reads it to the end, and refuses it unless it is whole and this release can restore it."""
     file.seek(0)
-    is_gzip = file.read(2) == b"\x1f\x8b"
+    if (start := file.read(len(SIGNATURE))) == SIGNATURE:
+        raise BackupError(
+            "The backup has been unpacked, which drops its checksum. Give the original, or gzip this one."
+        )
     file.seek(0)
     try:
         with gzip.GzipFile(fileobj=file, mode="rb") as stream:
-            if not is_gzip or stream.read(len(SIGNATURE)) != SIGNATURE:
+            if not start.startswith(GZIP) or stream.read(len(SIGNATURE)) != SIGNATURE:
                 raise BackupError("This is not a Deskhand backup. Give the file as `deskhand backup` wrote it.")
             while stream.read(CHUNK):  # The checksum is compared at the end.
                 pass

@@ -114,7 +114,12 @@ def _load_all(connection: Connection, parts: Iterable[Part], restored: Restored)
         elif connection.dialect.name == "sqlite":
             _load_sqlite(connection, tables[part.name], part)
         else:
-            _load_postgresql(connection, tables[part.name], part, restored)
+            try:
+                _load_postgresql(connection, tables[part.name], part, restored)
+            except psycopg.DataError as error:  # SQLite takes values that a column's type does not allow.
+                raise BackupError(
+                    f"Nothing was changed: PostgreSQL refuses a row of {part.name}: {cause_of(error)}"
+                ) from None
 
 
 def _load_sqlite(connection: Connection, table: Table, part: Part) -> None:

@@ -8,7 +8,7 @@ import typer
 
 def backup(
     destination: Annotated[
-        Path | None, typer.Argument(help="A new file, or a folder. By default, backups/ in the data folder.")
+        str | None, typer.Argument(help="A new file, or a folder. By default, backups/ in the data folder.")
     ] = None,
 ) -> None:
     """Write the whole shop to one file, whether or not a server is running, and print its path."""
@@ -21,9 +21,11 @@ def backup(
     from bot.settings import load_settings
 
     settings = load_settings()
-    url, path = database_url(settings), (destination or settings.data / FOLDER).expanduser()
-    if destination is None or path.is_dir():
+    url, path = database_url(settings), Path(destination or settings.data / FOLDER).expanduser()
+    if not destination or destination.endswith("/") or path.is_dir():
         path = new_path(path, "backup")
+    elif destination == "-":
+        raise BackupError("A backup goes to a file, so that it is whole or not there. Give a new name, or a folder.")
     elif path.exists():
         raise BackupError(f"{path} exists already. Give a new name, or a folder.")
     if url.drivername == "sqlite" and not Path(str(url.database)).exists():

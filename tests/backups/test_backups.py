@@ -83,6 +83,15 @@ def test_nul_characters_are_replaced_for_postgresql_and_counted(tmp_path, postgr
         assert connection.execute(stored).one() == ("a\ufffdb", "\\\ufffd")
 
 
+def test_a_value_that_postgresql_refuses_is_traced_to_its_table_and_not_quoted(tmp_path, postgres_url):
+    source = open_database(small_shop(tmp_path / "data"))
+    with source.begin() as connection:
+        connection.execute(update(messages).values(role="secret" * 9).where(messages.c.role == "agent"))
+    with pytest.raises(BackupError, match=r"row of messages: value too long[^\n]*$"):
+        restore(backed_up(source, tmp_path / "backup"), settings := Settings(data=tmp_path, database_url=postgres_url))
+    assert contents(opened(settings)) == {}
+
+
 def test_writes_during_a_backup_go_on_and_are_left_out_of_it(settings, tmp_path, monkeypatch):
     wanted, engine, rows = contents(opened(settings)), opened(settings), taking._rows
     conversations = Conversations(engine)
@@ -152,13 +161,14 @@ def test_a_backup_of_an_older_schema_is_migrated_as_it_is_restored(target, tmp_p
         (b"", "not a Deskhand backup"),
         (b"SQLite format 3\0", "not a Deskhand backup"),
         (gzip.compress(b"-- PostgreSQL database dump\n"), "not a Deskhand backup"),
+        (gzip.decompress(BACKUP), "has been unpacked"),
         (BACKUP[:20], "damaged or cut off"),
         (BACKUP[:-1], "damaged or cut off"),
         (BACKUP[:5000] + bytes([BACKUP[5000] ^ 1]) + BACKUP[5001:], "damaged or cut off"),
         (BACKUP.replace(b"\n", b"\r\n"), "damaged or cut off"),
         (gzip.compress(archive.SIGNATURE), "damaged or cut off"),
     ],
-    ids=["empty", "database", "dump", "start only", "last byte", "one bit", "line ends", "no records"],
+    ids=["empty", "database", "dump", "unpacked", "start only", "last byte", "one bit", "line ends", "no records"],
 )
 def test_a_bad_file_is_refused_before_anything_is_touched(content, message, tmp_path):
     with pytest.raises(BackupError, match=message):
