@@ -2,7 +2,9 @@
 
 import json
 import logging
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -10,9 +12,12 @@ from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import create_engine, update
 
 from bot import logs
+from bot.channels.polling import Poller
+from bot.jobs.workers import running
 from bot.operations.scraping import serving_metrics
 from bot.tables import alerts
 from bot.web.access import SIGN_IN_COOKIE
+from dialogues.outbox import NotSent
 from tests.channels.harness import Person, configured
 from tests.channels.services import Telegram, standing_in
 from tests.desk.conftest import mailbox  # noqa: F401
@@ -134,3 +139,19 @@ def test_a_channel_that_cannot_send_is_an_alert_until_it_can(shop):
     assert shop.services.watch.alerts.current(channels=[]) == []
     person.retry(seq)
     wait_for(lambda: not failing(shop))
+
+
+def test_polling_that_keeps_failing_is_an_alert_until_it_works(shop):
+    is_down = True
+
+    def poll(cursor):
+        if is_down:
+            raise NotSent("The mailbox refused the password.")
+        return [], cursor
+
+    channel = SimpleNamespace(name="telegram", title="Telegram", poll=poll, poll_seconds=1)
+    poller = Poller(channel, shop.services.channels.link("telegram").state, list)
+    with running([poller.run], threading.Event()):
+        assert wait_for(lambda: failing(shop)) == ["Telegram cannot fetch new messages"]
+        is_down = False
+        wait_for(lambda: not failing(shop))
