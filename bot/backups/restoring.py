@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,13 +18,14 @@ from sqlalchemy.exc import DBAPIError
 from bot import schema
 from bot.backups import archive
 from bot.backups.archive import BackupError, Part
-from bot.backups.taking import FOLDER, new_path, sequence_of, take
+from bot.backups.taking import FOLDER, holds_files, new_path, sequence_of, take
 from bot.database import APPLICATION, cause_of, connect, created
 from bot.settings import Settings
 
 IN_USE = "Deskhand is running on this database. Stop every `deskhand serve` and `deskhand worker`, then try again."
 # A connection that has just been closed takes a moment to go.
 PATIENCE_SECONDS = 1
+ROWS_PER_INSERT = 500
 OTHERS = text(
     "SELECT count(*) FROM pg_stat_activity "
     f"WHERE datname = current_database() AND application_name = '{APPLICATION}' AND pid != pg_backend_pid()"
@@ -124,8 +126,12 @@ def _load_all(connection: Connection, parts: Iterable[Part], restored: Restored)
 
 def _load_sqlite(connection: Connection, table: Table, part: Part) -> None:
     driver: Any = connection.connection.driver_connection
-    marks = ", ".join("?" for _ in part.columns)
-    driver.executemany(f"INSERT INTO {_target(connection, table, part)} VALUES ({marks})", part.rows)
+    insert, marks = f"INSERT INTO {_target(connection, table, part)} VALUES ", f"({','.join('?' * len(part.columns))})"
+    # The full-text index is flushed after each statement, so a statement should hold many rows.
+    rows, size = iter(part.rows), 1 if holds_files(table) else ROWS_PER_INSERT
+    while batch := list(islice(rows, size)):
+        driver.execute(insert + ",".join([marks] * len(batch)), list(chain.from_iterable(batch)))
+        batch.clear()
     if part.last_id:
         driver.execute("DELETE FROM sqlite_sequence WHERE name = ?", [table.name])
         driver.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", [table.name, part.last_id])

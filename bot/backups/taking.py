@@ -49,6 +49,11 @@ def take(connection: Connection, path: Path) -> None:
         raise BackupError(f"Cannot write a backup in {path.parent}: {error.strerror}.") from None
 
 
+def holds_files(table: Table) -> bool:
+    """Such rows can be large, so they are handled one at a time."""
+    return any(isinstance(each.type, LargeBinary) for each in table.c)
+
+
 def sequence_of(connection: Connection, table: Table) -> str | None:
     """On PostgreSQL, what gives out the table's ids."""
     if table.autoincrement_column is None:
@@ -75,7 +80,6 @@ def _rows(connection: Connection, table: Table) -> Iterator[Sequence[Any]]:
     if is_sqlite:
         yield from driver.execute(str(query))
         return
-    has_files = any(isinstance(each.type, LargeBinary) for each in table.c)
     with driver.cursor("backup", binary=True) as cursor:
-        cursor.itersize = 1 if has_files else ROWS_AT_ONCE
+        cursor.itersize = 1 if holds_files(table) else ROWS_AT_ONCE
         yield from cursor.execute(str(query))
