@@ -59,9 +59,11 @@ class Limiter:
     def _count_in_redis(self, key: str) -> tuple[int, float]:
         if self._redis and time.monotonic() >= self._rests_until:
             with redis_optional():
-                _, uses, seconds_left = (
-                    self._redis.pipeline().set(key, 0, ex=WINDOW_SECONDS, nx=True).incr(key).ttl(key).execute()
-                )
+                together = self._redis.pipeline()
+                together.set(key, 0, ex=WINDOW_SECONDS, nx=True)
+                together.incr(key)
+                together.ttl(key)
+                _, uses, seconds_left = together.execute()
                 return uses, seconds_left
             self._rests_until = time.monotonic() + REDIS_REST_SECONDS
         return 0, 0

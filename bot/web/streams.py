@@ -21,7 +21,7 @@ RECHECK_SECONDS = 15
 IDS_AT_ONCE = 500
 # When every stream is woken at once, the rest of the server keeps its threads and connections.
 LOOKS_AT_ONCE = 4
-STANDINGS = select(conversations.c["id", "version", "last_seq", "queued_at"]).where(
+STANDINGS = select(*conversations.c["id", "version", "last_seq", "queued_at"]).where(
     conversations.c.id.in_(bindparam("ids", expanding=True))
 )
 Seen = TypeVar("Seen")

@@ -111,16 +111,18 @@ def test_streams_are_bounded_and_give_their_places_back(shop, monkeypatch):
     wait_for(lambda: streams.open == 0)
 
 
-def test_a_stream_finds_a_change_that_nobody_announced(start_shop, monkeypatch):
+def test_a_stream_finds_an_unannounced_reply_which_then_leaves_the_outbox(start_shop, backend, monkeypatch):
     monkeypatch.setattr("bot.web.streams.RECHECK_SECONDS", 0.05)
-    shop = start_shop()
-    customer = shop.customer()
+    shop = start_shop(**backend)
+    customer, (elsewhere, _) = shop.customer(), shop.services.conversations.start("telegram")
+    shop.services.conversations.reply_as_agent(elsewhere, "This one is for another replica to send.", "sam")
     with following(customer) as stream:
         news = (line for line in stream.iter_lines() if line.startswith("data:"))
         next(news)
         for text in ("Sam here.", "Still there?"):
             shop.services.conversations.reply_as_agent(customer.id, text, "sam")
             assert text in next(news)
+    wait_for(lambda: shop.services.channels.outbox.due() == [elsewhere])
 
 
 def is_allowed(limiter, limit):

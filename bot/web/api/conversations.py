@@ -195,8 +195,10 @@ def _needs_no_document(app: Services, conversation_id: str, text: str) -> bool:
 
 
 def _transcript(app: Services, conversation_id: str, after: int) -> Transcript:
-    messages = [ShownMessage.of(message) for message in app.conversations.messages(conversation_id, after)]
     conversation = app.conversations.get(conversation_id)
+    # None that came after the conversation was read, so that the state and the messages agree.
+    later = app.conversations.messages(conversation_id, after) if conversation.last_seq > after else []
+    messages = [ShownMessage.of(message) for message in later if message.seq <= conversation.last_seq]
     outlook = app.desk.outlook(conversation) if conversation.in_queue else None
     return Transcript(
         state=conversation.state,
