@@ -27,7 +27,8 @@ CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance,
 TAKES_AN_ADDRESS = re.compile(r"(POST|PUT|PATCH) /api/v1/(sites|products/feeds|connections|flows|desk/(mail|alerts))")
 IS_CUT_OFF = "FUZZ_EXAMPLES" in os.environ and [name for _, name in socket.if_nameindex()] == ["lo"]
 NEVER_ENDS = "GET /api/v1/conversations/{conversation_id}/events"
-AWKWARD = {str: ["a\0b", "a\ud83db"], int: [2**31, 2**63], float: [1e308]}
+HALF_AN_EMOJI = "a\ud83db"
+AWKWARD = {"string": ["a\0b", HALF_AN_EMOJI], "integer": [2**31, 2**63], "number": [1e308], "boolean": [True]}
 STOCK = {
     "entry_id": ("/faqs", {"questions": ["When do you open?"], "answer": "At nine."}),
     "notice_id": ("/notices", {"text": "Deliveries are late.", "topics": ["delivery"], "ends_at": "2100-01-01T00:00Z"}),
@@ -73,30 +74,36 @@ def generated(operation, mode):
     return cases
 
 
-def awkward_forms(value):
-    """The value, with one of its leaves replaced at a time."""
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            yield from ({**value, key: each} for each in awkward_forms(inner))
-    elif isinstance(value, list) and value:
-        yield from ([each, *value[1:]] for each in awkward_forms(value[0]))
-    else:
-        yield from AWKWARD.get(type(value), [])
+def awkward_forms(shape, value, named):
+    """The value, with each field that its JSON Schema allows set in turn to something awkward."""
+    shape = named[shape["$ref"].rpartition("/")[2]] if "$ref" in shape else shape
+    for option in shape.get("anyOf", []):
+        yield from awkward_forms(option, value, named)
+    for key, inner in shape.get("properties", {}).items():
+        others = value if isinstance(value, dict) else {}
+        yield from (others | {key: each} for each in awkward_forms(inner, others.get(key), named))
+    if "items" in shape:
+        yield from ([each] for each in awkward_forms(shape["items"], value[0] if value else None, named))
+    yield from AWKWARD.get(shape.get("type"), [])
 
 
 def cases_of(operation, ids):
-    """Valid requests about things that exist, the fullest of them with each awkward value, and invalid ones."""
+    """Valid requests about things that exist, the last of them with each awkward value, and invalid ones."""
     valid = generated(operation, GenerationMode.POSITIVE)
     for case in valid:
         case.path_parameters = {name: ids.get(name, value) for name, value in (case.path_parameters or {}).items()}
     yield from valid
-    fullest = max(valid, key=lambda case: len(repr([case.query, case.body])))
-    parts = {name: getattr(fullest, name) for name in ("path_parameters", "query", "body", "media_type")}
-    for name in ("path_parameters", "query", *(["body"] if fullest.media_type == "application/json" else [])):
-        for form in awkward_forms(parts[name]):
-            if name == "body" or "\\ud83d" not in repr(form):  # An address cannot spell half a character.
-                yield operation.Case(**parts | {name: form})
-    if EXAMPLES > 2 and (operation.body or list(operation.iter_parameters())):
+    parts = {name: getattr(valid[-1], name) for name in ("path_parameters", "query", "body", "media_type")}
+    described, named = operation.definition.raw, operation.schema.raw_schema["components"]["schemas"]
+    for parameter in described.get("parameters", []):
+        part, shape = "query" if parameter["in"] == "query" else "path_parameters", parameter["schema"]
+        for form in awkward_forms({"properties": {parameter["name"]: shape}}, parts[part], named):
+            if form[parameter["name"]] != HALF_AN_EMOJI:  # An address cannot spell it.
+                yield operation.Case(**parts | {part: form})
+    if body := described.get("requestBody", {}).get("content", {}).get("application/json"):
+        for form in awkward_forms(body["schema"], parts["body"], named):
+            yield operation.Case(**parts | {"body": form, "media_type": "application/json"})
+    if IS_CUT_OFF and described.keys() & {"parameters", "requestBody"}:
         yield from generated(operation, GenerationMode.NEGATIVE)
 
 
