@@ -18,6 +18,7 @@ import numpy as np
 from sqlalchemy import Column, ColumnElement, Connection, Engine, exists, select, true, update
 
 from bot.database import upsert_into
+from bot.jobs.queues import log_failure
 from bot.jobs.schedule import schedule
 from bot.learning.tables import gaps, groups
 from bot.models.runtime import Embedder
@@ -86,8 +87,8 @@ def hold_and_reindex(
                 _keep_current(lease, encoder, rest)
         except InterruptedError:
             return
-        except Exception:
-            log.exception("Re-indexing failed, and will be tried again")
+        except Exception as error:
+            log_failure("Re-indexing", error)
         stopping.wait(PAUSE_SECONDS)
 
 
