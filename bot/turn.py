@@ -24,7 +24,7 @@ from dialogues.states import REVIEW, Move
 from dialogues.utterance import Utterance
 from knowledge_base.library import all_live
 
-# A message that the sweep has found unanswered this often may be what keeps killing the process.
+# A message whose turn the recovery has begun this often may be what keeps killing the process.
 MOST_ATTEMPTS = 4
 log = logging.getLogger(__name__)
 
@@ -37,10 +37,12 @@ class Turns:
     deliver: Callable[[str], None]
     desk: Desk
 
-    def handle_pending(self, conversation_id: str) -> None:
+    def handle_pending(self, conversation_id: str, on_attempt: Callable[[str, int], None] | None = None) -> None:
         """Answers the conversation's pending messages in order. Safe to call at any time, from anywhere."""
         with self.history.lock(conversation_id):
             while message := self.conversations.next_pending(conversation_id):
+                if on_attempt:
+                    on_attempt(conversation_id, message.seq)
                 conversation = self.conversations.get(conversation_id)
                 # An agent took over, the mode was switched, or a cited document was deleted: look again.
                 with (

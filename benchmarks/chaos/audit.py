@@ -11,6 +11,7 @@ from benchmarks.chaos.telegram import Received
 from benchmarks.chaos.traffic import Said
 from bot.channels.tables import events
 from bot.channels.wording import plain_text
+from bot.turn import MOST_ATTEMPTS
 from dialogues.conversations import PENDING, Conversations
 from dialogues.records import Message
 from dialogues.tables import conversations, deliveries, transitions
@@ -75,6 +76,8 @@ class Audit:
             if any(state == "agent" and since < reply.created_at < until for state, since, until in spells):
                 yield f"the bot sent message {reply.seq} while an agent had the conversation"
         for message in stored:
+            if message.attempts > MOST_ATTEMPTS:
+                self.counts["handed off after too many attempts"] += 1
             if message.role == "customer" and message.seq not in answered:
                 self.counts["left to a person"] += 1
                 # Its turn came between its arrival and the next reply.
@@ -85,7 +88,7 @@ class Audit:
 
     def _delivered(self, stored: Sequence[Message], received: Sequence[Received]) -> Iterator[str]:
         owed = [plain_text(message.text) for message in stored if message.role != "customer"]
-        for before, each in pairwise([None, *received]):
+        for before, each in zip([None, *received], received, strict=False):
             if owed and owed[0] in each.text:
                 self.counts["delivered to the channel"] += 1
                 del owed[0]

@@ -12,6 +12,7 @@ from bot.jobs.schedule import Periodic, Schedule
 from bot.jobs.workers import Loop, running, sweeping
 from bot.privacy.retention import erase_expired
 from bot.reindexing import Reindexer
+from dialogues.recovery import Recovery
 from knowledge_base.ingestion import waiting
 
 if TYPE_CHECKING:
@@ -44,8 +45,10 @@ class Background:
         self._scheduled = JobQueue("schedule", redis, partial(self.schedule.run, stopping=stopping), self.schedule.due)
         self._heavy = [self.ingestion, self._indexing, self.crawling, self.feeds, self._scheduled]
 
+        recovery = Recovery(engine)
+        recover = partial(services.turns.handle_pending, on_attempt=recovery.count_attempt)
         self._chat = [
-            JobQueue("turns", redis, services.turns.handle_pending, services.conversations.overdue),
+            JobQueue("turns", redis, recover, recovery.overdue),
             JobQueue("errands", redis, services.courier.run, services.desk.errands.due),
             JobQueue("alerts", redis, services.watch.run, services.watch.due),
         ]

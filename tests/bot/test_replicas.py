@@ -12,7 +12,8 @@ from bot.services import Services
 from bot.settings import Settings
 from dialogues.conversations import Conversations
 from dialogues.outbox import Outbox
-from dialogues.tables import deliveries
+from dialogues.recovery import Recovery
+from dialogues.tables import deliveries, messages
 from tests.support.samples import warranty
 from tests.support.waiting import wait_for
 
@@ -62,6 +63,22 @@ def test_a_server_without_a_worker_chats_and_leaves_uploads_until_one_comes(star
     assert shop.admin.get(f"/documents/{document['id']}").json()["status"] == "queued"
     with Services(Settings(data=tmp_path / "data"), models, ["heavy"]).working():
         wait_for(lambda: "37 months" in shop.ask(QUESTION)["text"])
+
+
+@pytest.mark.parametrize(("was_tried", "kind"), [(False, "chat"), (True, "handoff")])
+def test_only_turns_that_began_count_against_a_message(models, tmp_path, was_tried, kind):
+    services = Services(Settings(data=tmp_path), models)
+    recovery, (conversation, _) = Recovery(services.engine), services.conversations.start("web")
+    services.conversations.receive(conversation, "hello", None)
+    for _ in range(6):
+        with services.engine.begin() as connection:
+            connection.execute(update(messages).values(lease_until=1))
+        assert (recovery.overdue(), recovery.overdue()) == ([conversation], [])
+        if was_tried:
+            recovery.count_attempt(conversation, 1)
+    services.turns.handle_pending(conversation, recovery.count_attempt)
+    asked, reply = services.conversations.messages(conversation)
+    assert (asked.attempts, reply.reply["kind"]) == (7 if was_tried else 1, kind)
 
 
 def test_scheduled_work_runs_once_for_all_processes(engine):
