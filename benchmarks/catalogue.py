@@ -47,8 +47,8 @@ def accuracy(folder: Path) -> dict[str, Any]:
     return {name: scores[name] for name in ("right", "wrong", "net")} | {"answer_ms": round(took)}
 
 
-def invented_rows(count: int) -> list[list[str]]:
-    chance = random.Random(0)
+def invented_rows(count: int, seed: int = 0) -> list[list[str]]:
+    chance = random.Random(seed)
     syllables = [start + vowel for start in "bdfgklmnprstvz" for vowel in "aeiou"]
     lines = chance.sample(["".join(each).title() for each in product(syllables, repeat=3)], count // 5 + 1)
     rows = []

@@ -53,11 +53,12 @@ TRANSFER = """
 app = typer.Typer()
 
 
-def many_flows() -> dict[str, str]:
-    def source(verb: str, thing: str) -> str:
-        return f"title: {verb} a {thing}\nexamples: {json.dumps([each.format(verb, thing) for each in WORDINGS])}{FORM}"
+def flow_source(verb: str, thing: str) -> str:
+    return f"title: {verb} a {thing}\nexamples: {json.dumps([each.format(verb, thing) for each in WORDINGS])}{FORM}"
 
-    return {f"flow_{at}": source(*pair) for at, pair in enumerate(product(VERBS, THINGS.split(",")))}
+
+def many_flows() -> dict[str, str]:
+    return {f"flow_{at}": flow_source(*pair) for at, pair in enumerate(product(VERBS, THINGS.split(",")))}
 
 
 def order_messages(labelled: list[Path]) -> Iterator[tuple[str, list[str], list[str]]]:

@@ -5,6 +5,8 @@ import resource
 import sys
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,10 +18,12 @@ from knowledge_base.library import Library
 from knowledge_base.sites import Sites
 
 WORDS = [word for word in (DOCUMENTS / "returns.md").read_text().split() if word.isalpha()]
-MENU = "".join(f'<li><a href="/{number}">Topic {number}</a></li>' for number in range(1, 60))
 
 
-def serve(size: int) -> ThreadingHTTPServer:
+@contextmanager
+def serving(size: int, seed: int = 0) -> Iterator[str]:
+    """Yields the site's address."""
+
     class Articles(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
             name = self.path[1:] or "0"
@@ -27,23 +31,25 @@ def serve(size: int) -> ThreadingHTTPServer:
             self.send_header("Content-Type", "text/html")
             self.end_headers()
             if name.isdecimal():
-                self.wfile.write(article(int(name), size).encode())
+                self.wfile.write(article(int(name), size, seed).encode())
 
         def log_message(self, *_: object) -> None:
             pass
 
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Articles)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    return server
+    with ThreadingHTTPServer(("127.0.0.1", 0), Articles) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/"
+        server.shutdown()
 
 
-def article(number: int, size: int) -> str:
+def article(number: int, size: int, seed: int) -> str:
     """600 words, under a menu and over a footer that differs on every request."""
-    pick = random.Random(number)
+    pick = random.Random(f"{seed} {number}")
+    menu = "".join(f'<li><a href="/{each}">Topic {each}</a></li>' for each in range(1, min(60, size)))
     text = "".join(f"<p>{' '.join(pick.choices(WORDS, k=50))}.</p>" for _ in range(12))
     related = "".join(f'<a href="/{each}">More</a>' for each in range(5 * number + 1, min(5 * number + 6, size)))
     main = f"<main><h1>Article {number}</h1>{text}</main>"
-    return f"<nav><ul>{MENU}</ul></nav>{main}<footer>{related} {time.time()}</footer>"
+    return f"<nav><ul>{menu}</ul></nav>{main}<footer>{related} {time.time()}</footer>"
 
 
 def cpu_seconds() -> float:
@@ -52,19 +58,18 @@ def cpu_seconds() -> float:
 
 
 def measure(size: int) -> None:
-    with serve(size) as server, TemporaryDirectory() as data:
+    with serving(size) as url, TemporaryDirectory() as data:
         engine = open_database(Settings(data=Path(data), database_url=None))
         queued: list[int] = []
         sites = Sites(engine, Library(engine), queued.append, allow_private=True)
         for step in ("first crawl", "refresh"):
             queued.clear()
             began, cpu = time.perf_counter(), cpu_seconds()
-            site = sites.add(f"http://127.0.0.1:{server.server_port}/")
+            site = sites.add(url)
             sites.refresh(site.id)
             seconds, cpu = time.perf_counter() - began, cpu_seconds() - cpu
             cost = f"{seconds:.1f} s, {1000 * cpu / size:.1f} ms of CPU a page"
             print(f"{sites.get(site.id).pages} pages, {step}: {cost}, {len(queued)} to embed")
-        server.shutdown()
 
 
 if __name__ == "__main__":
