@@ -12,22 +12,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from email.message import Message
 from functools import cache
-from typing import Any
 
 import httpcore
 import httpx
 
 from knowledge_base.errors import KnowledgeError
+from knowledge_base.network import Network, Resolver
 
 AGENT = "Deskhand"
 MOST_REDIRECTS = 10
 LONGEST_ADDRESS = 2000
-LONGEST_SILENCE = 20
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 # IPv6 ranges whose last four bytes are an IPv4 address: mapped, compatible and NAT64.
 _WRAPPING_IPV4 = [ipaddress.ip_network(each) for each in ("::ffff:0:0/96", "::/96", "64:ff9b::/96")]
-
-Resolver = Callable[[str], list[str]]
 
 
 class FetchFailed(KnowledgeError):
@@ -124,7 +121,7 @@ class Fetcher:
         return addresses
 
     def _pool(self) -> httpcore.ConnectionPool:
-        network = _Network(self.addresses_of, time.monotonic() + self._seconds)
+        network = Network(self.addresses_of, time.monotonic() + self._seconds)
         return httpcore.ConnectionPool(_trust(), network_backend=network)
 
 
@@ -192,49 +189,3 @@ def gunzip(packed: bytes, largest: int, too_large: Exception) -> bytes:
     if not unpacker.eof:
         raise zlib.error("the answer was cut short")
     return content
-
-
-class _Network(httpcore.NetworkBackend):
-    """Connects to the very address that was checked, so that a second look-up cannot swap in another."""
-
-    def __init__(self, addresses_of: Resolver, deadline: float) -> None:
-        self._addresses_of, self._deadline = addresses_of, deadline
-
-    def connect_tcp(self, host: str, port: int, *_args: Any, **_options: Any) -> httpcore.NetworkStream:
-        failure: Exception = httpcore.ConnectError("it has no address")
-        for address in self._addresses_of(host):
-            try:
-                return _Stream(httpcore.SyncBackend().connect_tcp(address, port, self._patience()), self._patience)
-            except (httpcore.ConnectError, httpcore.ConnectTimeout) as error:
-                failure = error
-        raise failure
-
-    def _patience(self) -> float:
-        left = self._deadline - time.monotonic()
-        if left <= 0:
-            raise httpcore.ReadTimeout
-        return min(left, LONGEST_SILENCE)
-
-
-class _Stream(httpcore.NetworkStream):
-    """Shortens each wait to the time that is left, as a server may send one byte at a time for ever."""
-
-    def __init__(self, stream: httpcore.NetworkStream, patience: Callable[[], float]) -> None:
-        self._stream, self._patience = stream, patience
-
-    def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        return self._stream.read(max_bytes, self._patience())
-
-    def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        self._stream.write(buffer, self._patience())
-
-    def close(self) -> None:
-        self._stream.close()
-
-    def start_tls(
-        self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
-    ) -> httpcore.NetworkStream:
-        return _Stream(self._stream.start_tls(ssl_context, server_hostname, self._patience()), self._patience)
-
-    def get_extra_info(self, info: str) -> Any:
-        return self._stream.get_extra_info(info)

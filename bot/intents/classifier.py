@@ -1,6 +1,5 @@
 """The intent classifier. Every process follows the stored lessons, with no restart."""
 
-import re
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from sqlalchemy import Engine
 from bot.intents.learner import Learner
 from bot.intents.lessons import Edits, Lesson, StoredLessons, built_in_lessons, spoken
 from bot.models.runtime import Embedder
+from knowledge_base.wording import padded_words
 
 # Below this a text is out of scope. See docs/intents.md for how it was chosen.
 LEAST_SCORE = 0.35
@@ -43,10 +43,10 @@ class _Model:
         rows += [(spoken(name), vector, name) for name, vector in name_vectors.items()]
         texts, vectors, labels = zip(*rows, strict=True)
         self._learner = Learner(texts, np.stack(vectors), labels)
-        self._keywords = [(name, _padded(keyword)) for name, each in lessons.items() for keyword in each.keywords]
+        self._keywords = [(name, padded_words(keyword)) for name, each in lessons.items() for keyword in each.keywords]
 
     def rank(self, text: str, vector: np.ndarray) -> list[Ranked]:
-        scores, words = self._learner.scores(text, vector), _padded(text)
+        scores, words = self._learner.scores(text, vector), padded_words(text)
         scores.update((name, 2.0) for name, keyword in self._keywords if keyword in words)  # A rule beats any score.
         best = sorted(scores, key=scores.__getitem__, reverse=True)[:RANKING_LENGTH]
         return [Ranked(name, min(1.0, max(0.0, scores[name]))) for name in best]
@@ -134,8 +134,3 @@ class IntentClassifier:
         # An intent's name is one more example, and often a good one.
         name_vectors = dict(zip(taught, self._embedder.embed([spoken(name) for name in taught]), strict=True))
         return _Model(taught, name_vectors) if taught else None
-
-
-def _padded(text: str) -> str:
-    words = re.findall(r"\w+", text.casefold())
-    return f" {' '.join(words)} "

@@ -1,6 +1,5 @@
 """Regression cases: stored questions, each with what must or must not be said to it."""
 
-import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from bot.phrases import recalled
 from bot.routing import Router
 from dialogues.cards import without_cards
 from knowledge_base.errors import NotFound
+from knowledge_base.wording import padded_words
 
 Expectation = Literal["says", "avoids", "declines", "intent"]
 EXPECTATIONS: dict[Expectation, str] = {
@@ -86,7 +86,7 @@ class Cases:
         reply: tuple[str, int] | None = None,
     ) -> int:
         """`reply` names the one that was marked wrong. Marking it again adds nothing."""
-        if expect in ("avoids", "intent") and not _words(text).strip():
+        if expect in ("avoids", "intent") and not padded_words(text).strip():
             raise Refused(f"Give the {'words to avoid' if expect == 'avoids' else 'name of the intent'}.")
         question, history = without_cards(question), [said | {"text": without_cards(said["text"])} for said in history]
         row = {"question": question, "history": history, "expect": expect, "text": text, "author": author}
@@ -126,12 +126,12 @@ class Cases:
             return intent == case.text, intent
         reply = router.decide(case.question, history, {}, Caller()).reply
         got, is_answer = as_quote(reply.text), reply.kind == "answer"
-        said, wanted = _words(got), _words(case.text)
+        said, wanted = padded_words(got), padded_words(case.text)
         if case.expect == "says":
             return (wanted in said and reply.kind != "decline") if wanted.strip() else is_answer, got
         if case.expect == "avoids":
             # What is offered on a button is one tap from being said.
-            offered = [] if is_answer else [source.quote for source in reply.sources if wanted in _words(source.quote)]
+            offered = [] if is_answer else [each.quote for each in reply.sources if wanted in padded_words(each.quote)]
             return not (wanted in said or offered), "\n".join([got, *offered])
         return not is_answer, got
 
@@ -139,9 +139,3 @@ class Cases:
         query = select(cases).where(*conditions).order_by(cases.c.id.desc()).limit(limit).offset(offset)
         with self._engine.connect() as connection:
             return [Case(*row) for row in connection.execute(query)]
-
-
-def _words(text: str) -> str:
-    """Whole words in order. A looser match would take "12 months" for "24 months"."""
-    words = re.findall(r"\w+", text.casefold())
-    return f" {' '.join(words)} "

@@ -15,6 +15,7 @@ from bot.web.admission import THREADS, Admission
 from bot.web.api import (
     analytics,
     appearance,
+    cases,
     channels,
     conversations,
     desk,
@@ -25,6 +26,7 @@ from bot.web.api import (
     intents,
     learning,
     notices,
+    phrases,
     playground,
     privacy,
     products,
@@ -71,7 +73,7 @@ def create_app(services: Services) -> FastAPI:
     app.add_middleware(Observing)
     for api in (conversations, inbox, documents, sites, faq, products, notices, search, flows, intents, playground):
         app.include_router(api.router, prefix="/api/v1")
-    for api in (staff, analytics, desk, learning, appearance, channels, privacy):
+    for api in (staff, analytics, desk, learning, cases, phrases, appearance, channels, privacy):
         app.include_router(api.router, prefix="/api/v1")
     app.include_router(webhooks.router)
     app.include_router(rasa.router)

@@ -8,7 +8,6 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 Stock = Literal["", "in", "out", "backorder", "discontinued"]
-Relation = Literal["accessory_of", "compatible_with", "replaced_by"]
 SYMBOLS = {"GBP": "£", "EUR": "€", "USD": "$"}
 
 

@@ -13,6 +13,7 @@ from knowledge_base.documents.passages import Passage
 from knowledge_base.documents.sections import SENTENCE_END
 from knowledge_base.errors import NotFound
 from knowledge_base.tables import metadata
+from knowledge_base.wording import padded_words
 
 # A shorter quote, such as "Yes, free of charge.", means something else under another heading.
 DISTINCTIVE_WORDS = 6
@@ -108,5 +109,4 @@ def _blocked(blocks: Sequence[Block], title: str, text: str, sentences: Sequence
 
 @lru_cache(4096)
 def _words(text: str) -> str:
-    words = re.findall(r"\w+", LIST_MARKER.sub("", text).casefold())
-    return f" {' '.join(words)} "
+    return padded_words(LIST_MARKER.sub("", text))

@@ -1,13 +1,11 @@
 """The messaging channels, and replies that did not arrive."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Path, Request
+from fastapi import APIRouter, Request
 from pydantic import BaseModel
 
 from bot.channels.hub import CHANNELS, variables_of, webhook_url
 from bot.web.access import ANY_STAFF, STAFF_ONLY, App, Id, public_url
-from bot.web.api.fields import LARGEST_NUMBER
+from bot.web.api.fields import RowNumber
 from knowledge_base.errors import NotFound
 
 router = APIRouter(tags=["channels"])
@@ -71,6 +69,6 @@ def list_undelivered(conversation_id: Id, app: App) -> list[NotDelivered]:
 
 
 @router.post("/conversations/{conversation_id}/messages/{seq}/retry", status_code=204, dependencies=[ANY_STAFF])
-def retry_delivery(conversation_id: Id, seq: Annotated[int, Path(ge=1, le=LARGEST_NUMBER)], app: App) -> None:
+def retry_delivery(conversation_id: Id, seq: RowNumber, app: App) -> None:
     """Sends a reply again that was given up on. Any other is left as it is."""
     app.channels.retry(app.conversations.get(conversation_id).id, seq)

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, Form, Path, Request, Response, UploadFile
+from fastapi import APIRouter, Depends, Form, Request, Response, UploadFile
 from pydantic import BaseModel, Field
 
 from bot.pictures import as_jpeg
 from bot.web import rate_limits
 from bot.web.access import App, Id, OwnConversation
 from bot.web.admission import ADMITTED
-from bot.web.api.fields import LARGEST_NUMBER, ClientId
+from bot.web.api.fields import LARGEST_NUMBER, ClientId, RowNumber
 from dialogues.attachments import Upload
 from dialogues.customers import LONGEST_TEXT
 
@@ -56,9 +56,7 @@ class Sent(BaseModel):
 
 
 @router.post("/messages/{seq}/thumb", status_code=204)
-def thumb_reply(
-    seq: Annotated[int, Path(ge=1, le=LARGEST_NUMBER)], body: Thumbed, conversation: Changing, app: App
-) -> None:
+def thumb_reply(seq: RowNumber, body: Thumbed, conversation: Changing, app: App) -> None:
     """Null takes it back."""
     app.desk.customers.thumb(conversation, seq, THUMBS.get(body.thumb))
 

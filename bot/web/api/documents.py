@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Form, Path, Query, Request, UploadFile
+from fastapi import APIRouter, Depends, Form, Query, Request, UploadFile
 from pydantic import AfterValidator, BaseModel
 
 from bot.web.access import STAFF_ONLY, App, Id, StaffUpload
-from bot.web.api.fields import LARGEST_NUMBER, PageSize, Position
+from bot.web.api.fields import PageSize, Position, RowNumber
 from knowledge_base.contents import StoredSection, contents_of
 from knowledge_base.errors import KnowledgeError
 from knowledge_base.labels import cited_address, product_name
@@ -86,7 +86,7 @@ def list_versions(document_id: Id, app: App) -> list[Version]:
 
 
 @router.post("/{document_id}/versions/{version_id}/restore", status_code=202)
-def restore_version(document_id: Id, version_id: Annotated[int, Path(ge=1, le=LARGEST_NUMBER)], app: App) -> Document:
+def restore_version(document_id: Id, version_id: RowNumber, app: App) -> Document:
     document = app.library.restore(document_id, version_id)
     app.background.ingestion.put(document.version)
     return document

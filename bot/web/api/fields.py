@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import Query
+from fastapi import Path, Query
 from pydantic import AfterValidator, BaseModel, Field
 
 from dialogues.utterance import Role
@@ -23,6 +23,8 @@ MessageText = Annotated[str, Field(max_length=LONGEST_MESSAGE), AfterValidator(_
 # In an address a character takes up to 12 bytes, and the server reads 64 KB of a request's head.
 SearchText = Annotated[str, Query(max_length=2_000), AfterValidator(_checked)]
 ClientId = Annotated[str | None, Field(pattern=r"^[ -~]{1,128}$")]
+RowNumber = Annotated[int, Path(ge=1, le=LARGEST_NUMBER)]
+Number = Annotated[int, Path(ge=0, le=LARGEST_NUMBER)]
 Position = Annotated[int, Query(ge=0, le=LARGEST_NUMBER)]
 PageSize = Annotated[int, Query(ge=1, le=1000)]
 

@@ -3,18 +3,17 @@
 from typing import Annotated, Literal
 from urllib.parse import quote
 
-from fastapi import APIRouter, Path, Query, Response
+from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
 from bot.desk.suggestions import Suggestion, suggest
 from bot.errors import Refused
 from bot.web.access import ANY_STAFF, Agent, App, Id
-from bot.web.api.fields import LARGEST_NUMBER, ClientId, MessageText, PageSize, Position
+from bot.web.api.fields import ClientId, MessageText, PageSize, Position, RowNumber
 from dialogues.handoff import Ticket
 from dialogues.states import Move, State
 from knowledge_base.errors import NotFound
 
-Seq = Annotated[int, Path(ge=1, le=LARGEST_NUMBER)]
 Words = Annotated[str, Query(max_length=200)]
 router = APIRouter(prefix="/conversations", tags=["inbox"], dependencies=[ANY_STAFF])
 
@@ -90,18 +89,18 @@ def block_or_unblock_customer(conversation_id: Id, body: Block, app: App, staff:
 
 
 @router.post("/{conversation_id}/drafts/{seq}/approval", status_code=204)
-def approve_draft(conversation_id: Id, seq: Seq, app: App, staff: Agent) -> None:
+def approve_draft(conversation_id: Id, seq: RowNumber, app: App, staff: Agent) -> None:
     """`seq` is the number of the customer's message."""
     app.turns.approve(conversation_id, seq, staff)
 
 
 @router.delete("/{conversation_id}/drafts/{seq}", status_code=204)
-def discard_draft(conversation_id: Id, seq: Seq, app: App) -> None:
+def discard_draft(conversation_id: Id, seq: RowNumber, app: App) -> None:
     app.desk.margin.discard(conversation_id, seq)
 
 
 @router.get("/{conversation_id}/messages/{seq}/suggestion")
-def suggest_reply(conversation_id: Id, seq: Seq, app: App) -> Suggestion:
+def suggest_reply(conversation_id: Id, seq: RowNumber, app: App) -> Suggestion:
     conversation = app.conversations.get(conversation_id)
     if app.desk.mode(conversation.channel) == "people":
         raise Refused("This channel is for people only, so the bot does not read its messages.")

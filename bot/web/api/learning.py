@@ -1,56 +1,34 @@
-"""Staff: open questions, wrong replies, blocked passages, test cases and the bot's own words."""
+"""Staff: open questions and wrong replies, and what is published or blocked because of them."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Path
-from pydantic import BaseModel, ConfigDict, Field
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
 
 from bot.errors import Refused
-from bot.learning.cases import Case, Expectation
+from bot.learning.cases import Case
 from bot.learning.groups import Group
 from bot.learning.teaching import Draft
-from bot.phrases import PHRASES
-from bot.settings import Boldness
 from bot.web.access import ANY_STAFF, STAFF_ONLY, Agent, App, Id, Staff
-from bot.web.api.fields import LARGEST_NUMBER, EarlierMessages, MessageText, PageSize, Position
+from bot.web.api.fields import Number, PageSize, Position
 from bot.web.api.intents import IntentName, Phrase
-from knowledge_base.faq.entries import LONGEST_ANSWER, check_characters
 from knowledge_base.search.blocks import Block
 
-Number = Annotated[int, Path(ge=0, le=LARGEST_NUMBER)]
 REPLY = "/conversations/{conversation_id}/messages/{seq}"
 router = APIRouter(tags=["learning"], dependencies=[ANY_STAFF])
 
 
-class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class Answer(Strict):
+class Answer(BaseModel, extra="forbid"):
     questions: list[Phrase] = Field(min_length=1, max_length=100)
     answer: str
     replaces: int | None = Field(None, description="An FAQ entry to give this answer and these wordings to.")
 
 
-class Examples(Strict):
+class Examples(BaseModel, extra="forbid"):
     questions: list[Phrase] = Field(min_length=1, max_length=100)
     intent: IntentName
 
 
-class Dismissal(Strict):
+class Dismissal(BaseModel, extra="forbid"):
     dismissed: bool
-
-
-class NewCase(Strict):
-    question: MessageText
-    history: EarlierMessages = []
-    expect: Expectation = "says"
-    text: str = Field("", max_length=LONGEST_ANSWER, description="The words to say or avoid, or the intent's name.")
-
-
-class Wording(Strict):
-    phrases: dict[str, str] = Field({}, description="By name. One that is left out or empty is as shipped.")
-    boldness: Boldness | None = Field(None, description="Null follows DESKHAND_BOLDNESS.")
 
 
 class Drafted(BaseModel):
@@ -131,40 +109,3 @@ def list_blocks(app: App) -> list[Block]:
 @router.delete("/blocks/{block_id}", status_code=204, dependencies=[STAFF_ONLY])
 def unblock_passage(block_id: Number, app: App) -> None:
     app.search.blocks.remove(block_id)
-
-
-@router.get("/cases", dependencies=[STAFF_ONLY])
-def list_cases(app: App, limit: PageSize = 100, offset: Position = 0) -> list[Case]:
-    """Newest first, each with its last result."""
-    return app.learning.cases.page(limit, offset)
-
-
-@router.post("/cases", status_code=201)
-def add_case(body: NewCase, app: App, staff: Staff) -> Case:
-    check_characters(body.question, body.text, *(said.text for said in body.history))
-    history, cases = [said.model_dump() for said in body.history], app.learning.cases
-    return cases.run(cases.add(body.question, body.expect, body.text.strip(), staff, history))
-
-
-@router.post("/cases/{case_id}/run", dependencies=[STAFF_ONLY])
-def run_case(case_id: Number, app: App) -> Case:
-    return app.learning.cases.run(case_id)
-
-
-@router.delete("/cases/{case_id}", status_code=204, dependencies=[STAFF_ONLY])
-def delete_case(case_id: Number, app: App) -> None:
-    app.learning.cases.remove(case_id)
-
-
-@router.get("/phrases", dependencies=[STAFF_ONLY])
-def get_phrases(app: App) -> Wording:
-    """Every phrase, as it is said now."""
-    manner = app.voice.current()
-    return Wording(
-        phrases={name: each.text for name, each in PHRASES.items()} | manner.phrases, boldness=manner.boldness
-    )
-
-
-@router.put("/phrases", status_code=204, dependencies=[STAFF_ONLY])
-def change_phrases(body: Wording, app: App) -> None:
-    app.voice.change(body.phrases, body.boldness)

@@ -2,15 +2,14 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Query, UploadFile
+from fastapi import APIRouter, Query, UploadFile
 from pydantic import BaseModel, Field
 
 from bot.web.access import STAFF_ONLY, App, Id, StaffUpload
-from bot.web.api.fields import LARGEST_NUMBER, PageSize, Position
+from bot.web.api.fields import PageSize, Position, RowNumber
 from knowledge_base.catalogue.feeds import Feed
 from knowledge_base.catalogue.store import LARGEST_FILE, Column, Report, Stored
 
-ProductId = Annotated[int, Path(ge=1, le=LARGEST_NUMBER)]
 Search = Annotated[str, Query(max_length=200, pattern=r"^[^\x00]*$")]
 router = APIRouter(prefix="/products", tags=["products"], dependencies=[STAFF_ONLY], route_class=StaffUpload)
 
@@ -92,10 +91,10 @@ def remove_feed(feed_id: Id, app: App) -> None:
 
 
 @router.get("/{product_id}")
-def get_product(product_id: ProductId, app: App) -> Stored:
+def get_product(product_id: RowNumber, app: App) -> Stored:
     return app.products.catalogue.get(product_id)
 
 
 @router.delete("/{product_id}", status_code=204)
-def delete_product(product_id: ProductId, app: App) -> None:
+def delete_product(product_id: RowNumber, app: App) -> None:
     app.products.catalogue.delete(product_id)

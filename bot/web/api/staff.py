@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Query, Request
+from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from bot.accounts import Account, Invitation
 from bot.api_keys import ApiKey, StaffRole
 from bot.audit import Change
 from bot.web.access import STAFF_ONLY, App, Id, Staff, public_url
-from bot.web.api.fields import LARGEST_NUMBER, PageSize, Position
+from bot.web.api.fields import PageSize, Position, RowNumber
 
 PRINTABLE = r"^[^\x00-\x1f\x7f-\x9f]*$"
 Actor = Annotated[str, Query(max_length=254, pattern=PRINTABLE)]
@@ -52,9 +52,7 @@ def list_staff(app: App) -> list[Account]:
 
 
 @router.patch("/staff/{staff_id}")
-def change_account(
-    staff_id: Annotated[int, Path(ge=1, le=LARGEST_NUMBER)], body: AccountChange, request: Request, app: App, by: Staff
-) -> Account:
+def change_account(staff_id: RowNumber, body: AccountChange, request: Request, app: App, by: Staff) -> Account:
     """Deactivating ends the account's sessions and puts its conversations back in the queue."""
     account = app.accounts.change(staff_id, body.role, body.active)
     if not account.active:

@@ -13,8 +13,7 @@ from bot.learning.voice import LONGEST_PHRASE
 from bot.phrases import PHRASES
 from bot.services import Services
 from bot.web.access import ANY_STAFF, Agent, App, Id, Staff
-from bot.web.api.fields import LONGEST_MESSAGE
-from bot.web.api.learning import Number
+from bot.web.api.fields import LONGEST_MESSAGE, Number
 from bot.web.api.playground import Attempt, try_message
 from bot.web.console.pages import ConsoleRoute, PageNumber, paged, render, render_with_navigation
 from knowledge_base.errors import NotFound

@@ -6,7 +6,8 @@ from fastapi import APIRouter, Response
 
 from bot.services import Services
 from bot.web.access import STAFF_ONLY, App, Staff
-from bot.web.api.products import ProductId, Search
+from bot.web.api.fields import RowNumber
+from bot.web.api.products import Search
 from bot.web.console.pages import ConsoleRoute, PageNumber, paged, render, render_with_navigation
 from knowledge_base.catalogue.products import column_key
 from knowledge_base.catalogue.sheets import SUFFIXES
@@ -44,7 +45,7 @@ def feed_table(app: App) -> Response:
 
 
 @router.get("/{product_id}")
-def product_page(product_id: ProductId, app: App, staff: Staff) -> Response:
+def product_page(product_id: RowNumber, app: App, staff: Staff) -> Response:
     catalogue = app.products.catalogue
     product = catalogue.get(product_id).product
     public = {column_key(each.name) for each in catalogue.columns() if each.is_public}
