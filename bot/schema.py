@@ -5,26 +5,24 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from filelock import FileLock
-from sqlalchemy import Connection, Engine, MetaData, Table, create_engine, func, inspect, select
+from sqlalchemy import Connection, Engine, MetaData, Table, create_engine, func, inspect, select, text
 
-from bot.errors import BotError
+from bot.errors import BadSetting, BotError
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 LOCK = 0xDE5C
 VERSION_TABLE = "alembic_version"
+# Every release must keep this table. It tells our database from that of another program that uses Alembic.
+OWN_TABLE = "knowledge_revision"
 # The full-text index and its own tables. Each database builds them from the messages, in its own way.
 SEARCH_PREFIX = "message_search"
 
 
 @cache
 def revisions() -> list[str]:
-    """The earliest first."""
-    return [script.revision for script in ScriptDirectory(MIGRATIONS).walk_revisions()][::-1]
+    """The earliest first. A migration's file starts with its revision, so most starts need not import Alembic."""
+    return sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
 
 
 def head() -> str:
@@ -32,10 +30,17 @@ def head() -> str:
 
 
 def revision_of(connection: Connection) -> str | None:
-    return MigrationContext.configure(connection).get_current_revision()
+    if not inspect(connection).has_table(VERSION_TABLE):
+        return None
+    if not inspect(connection).has_table(OWN_TABLE):
+        raise BadSetting("The database is another program's. Give Deskhand one of its own in DESKHAND_DATABASE_URL.")
+    return connection.execute(text(f"SELECT version_num FROM {VERSION_TABLE}")).scalar_one_or_none()
 
 
 def upgrade(connection: Connection, revision: str) -> None:
+    from alembic import command
+    from alembic.config import Config
+
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     command.upgrade(config, revision)

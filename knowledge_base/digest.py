@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from dataclasses import dataclass
 
+from knowledge_base.child import Work
 from knowledge_base.documents.formats import reader_for
 from knowledge_base.documents.passages import Passage, split_passages
 from knowledge_base.documents.sections import build_sections
@@ -18,6 +19,11 @@ class Batch:
     """Of whole sections, in order."""
     warning: str | None
     """What was left out of the document."""
+
+
+def digesting() -> Work:
+    """For a `Child`, which then imports this module alone."""
+    return digest
 
 
 def digest(name: str, content: bytes) -> Generator[Batch, None, None]:

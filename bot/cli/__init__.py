@@ -1,5 +1,6 @@
 """The `deskhand` command. Each command imports what it needs when it runs, so that --help is quick."""
 
+import gc
 import sys
 
 import typer
@@ -33,6 +34,8 @@ for command in (
 
 
 def main() -> None:
+    # At Python's 700, the collector takes a tenth of a start, and a quarter of a catalogue's import.
+    gc.set_threshold(5_000)
     try:
         app()
     except DESKHAND_ERRORS as error:

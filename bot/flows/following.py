@@ -10,7 +10,7 @@ from sqlalchemy import Engine
 
 from bot.flows.starter import Starter
 from bot.intents.classifier import BUILT_IN
-from bot.intents.lessons import Lesson, StoredLessons, built_in_lessons
+from bot.intents.lessons import Lesson, StoredLessons, built_in_lessons, shipped_lesson
 from bot.models.runtime import Embedder
 from dialogues.flows.store import Live
 
@@ -35,6 +35,6 @@ class CurrentStarter:
 @cache
 def _others(embedder: Embedder, cache_folder: Path) -> Lesson:
     near = yaml.safe_load((Path(__file__).parent / "near_misses.yaml").read_bytes())
-    lessons = [*built_in_lessons(embedder, cache_folder).values(), Lesson(near, [], embedder.embed(near))]
+    lessons = [*built_in_lessons(embedder, cache_folder).values(), shipped_lesson(embedder, cache_folder, near, [])]
     texts = [text for each in lessons for text in each.examples]
     return Lesson(texts, [], np.concatenate([each.vectors for each in lessons]))

@@ -39,23 +39,21 @@ def spoken(name: str) -> str:
 
 
 def built_in_lessons(embedder: Embedder, cache: Path) -> dict[str, Lesson]:
-    """Embedding them would add seconds to every start, so the vectors are kept beside the model."""
-    source = BUILT_IN_FILE.read_bytes()
-    written = yaml.safe_load(source)
-    path = cache / EMBEDDER.tag / f"intents-{hashlib.sha256(source).hexdigest()[:16]}.npz"
+    return {
+        name: shipped_lesson(embedder, cache, each["examples"], each.get("keywords", []))
+        for name, each in yaml.load(BUILT_IN_FILE.read_bytes(), yaml.CSafeLoader).items()
+    }
+
+
+def shipped_lesson(embedder: Embedder, cache: Path, examples: list[str], keywords: list[str]) -> Lesson:
+    """Embedding the examples would add seconds to every start, so their vectors are kept beside the model."""
+    path = cache / EMBEDDER.tag / f"examples-{hashlib.sha256(repr(examples).encode()).hexdigest()[:16]}.npy"
     if not path.exists():
         with FileLock(cache / "prepare.lock"):
-            draft = path.with_suffix(".partial.npz")
-            np.savez(
-                draft,
-                allow_pickle=False,
-                **{name: embedder.embed(each["examples"]) for name, each in written.items()},
-            )
+            draft = path.with_suffix(".partial.npy")
+            np.save(draft, embedder.embed(examples))
             draft.replace(path)
-    with np.load(path) as vectors:
-        return {
-            name: Lesson(each["examples"], each.get("keywords", []), vectors[name]) for name, each in written.items()
-        }
+    return Lesson(examples, keywords, np.load(path))
 
 
 class StoredLessons:

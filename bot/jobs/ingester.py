@@ -10,7 +10,7 @@ from sqlalchemy import Engine
 from bot.models.runtime import Embedder
 from bot.models.specs import vector_space
 from knowledge_base.child import Child, Work
-from knowledge_base.digest import digest
+from knowledge_base.digest import digesting
 from knowledge_base.embedding import embed, vectors_of
 from knowledge_base.ingestion import ingest
 
@@ -20,7 +20,7 @@ class Ingester:
 
     def __init__(self, engine: Engine, models: Path, stopping: threading.Event) -> None:
         self._engine, self._models = engine, models
-        self._parser, self._embedder = Child(_parsing, stopping), Child(partial(_embedding, models), stopping)
+        self._parser, self._embedder = Child(digesting, stopping), Child(partial(_embedding, models), stopping)
 
     def parse(self, version_id: int) -> None:
         """Afterwards the version answers, if only to questions that share its words."""
@@ -36,10 +36,6 @@ class Ingester:
     def close(self) -> None:
         self._parser.close()
         self._embedder.close()
-
-
-def _parsing() -> Work:
-    return digest
 
 
 def _embedding(models: Path) -> Work:

@@ -1,11 +1,13 @@
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
 
 import bot.services
 import bot.tables
 import dialogues.tables
 import knowledge_base.tables
+from bot import schema
 from bot.database import open_database
 from bot.errors import BadSetting
 from bot.settings import Settings
@@ -18,6 +20,11 @@ def test_the_migrations_make_exactly_the_tables_in_the_code(engine):
         # The full-text index differs by database, so only its migration describes it.
         options = {"include_name": lambda name, *_: not (name or "").startswith("message_search")}
         assert compare_metadata(MigrationContext.configure(connection, opts=options), wanted) == []
+
+
+def test_the_migrations_are_named_in_their_order():
+    history = [script.revision for script in ScriptDirectory(schema.MIGRATIONS).walk_revisions()]
+    assert schema.revisions() == history[::-1]
 
 
 def test_a_database_from_a_later_release_is_left_alone(engine, backend, tmp_path):
