@@ -1,5 +1,6 @@
 """All that runs outside a request, and which kind of process runs it."""
 
+import threading
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
@@ -64,7 +65,9 @@ class Background:
         loops = [sweeping([], self.catch_up)]
         loops += self._chat_loops() if "chat" in duties else []
         loops += self._heavy_loops() if "heavy" in duties else []
-        with closing(self._ingester), running(loops, self._services.stopping):
+        # It ends last, or another process would repeat a send that is still under way at a shutdown.
+        renewing = running([sweeping([], self._services.channels.outbox.renew)], threading.Event())
+        with renewing, closing(self._ingester), running(loops, self._services.stopping):
             yield
 
     def _chat_loops(self) -> list[Loop]:
@@ -72,7 +75,6 @@ class Background:
         return [
             *(queue.work for queue in self._chat),
             sweeping(self._chat, services.desk.return_unanswered),
-            sweeping([], services.channels.outbox.renew),
             services.events.relay,
             *services.channels.loops(),
         ]
