@@ -16,6 +16,12 @@ export async function api(method, path, body) {
   throw new Error(detail ?? `The server answered with status ${response.status}. Try again.`);
 }
 
+/** The server would refuse it too, but a browser that is still sending may not see why. */
+export function checkSize(file, advice = "Split it.") {
+  const largest = Number(byId("files").dataset.largestMegabytes);
+  if (file.size > largest * 2 ** 20) throw new Error(`The file is larger than ${largest} MB. ${advice}`);
+}
+
 export function showProblem(text) {
   byId("problems").append(Object.assign(document.createElement("p"), { textContent: text }));
 }

@@ -1,17 +1,13 @@
 // Adding and deleting documents.
 
-import { api, byId, clearProblems, showProblem } from "./console.js";
+import { api, byId, checkSize, clearProblems, showProblem } from "./console.js";
 
 const chooser = byId("files");
-const largestMegabytes = Number(chooser.dataset.largestMegabytes);
 // Files dropped during an upload join the batch that is under way.
 let batch = [];
 
 async function upload(file, form) {
-  // The server would refuse it too, but a browser that is still sending may not see why.
-  if (file.size > largestMegabytes * 2 ** 20) {
-    throw new Error(`The file is larger than ${largestMegabytes} MB. Split it, or shrink its pictures.`);
-  }
+  checkSize(file, "Split it, or shrink its pictures.");
   await file.slice(0, 1).arrayBuffer().catch(() => {
     throw new Error("It cannot be read. If it is a folder, add the files inside it.");
   });

@@ -1,9 +1,8 @@
 // Importing a file, after a preview of what it would change.
 
-import { api, byId, clearProblems, showProblem } from "./console.js";
+import { api, byId, checkSize, clearProblems, showProblem } from "./console.js";
 
 const chooser = byId("files");
-const largestMegabytes = Number(chooser.dataset.largestMegabytes);
 const DETAILS = { questions: "wordings", audience: "audience", url: "link", follow_ups: "follow-ups", button_only: "button only" };
 const AUDIENCES = { public: "", draft: "Draft", staff: "Staff only" };
 let file;
@@ -49,7 +48,7 @@ async function send(preview) {
   byId("progress").textContent = preview ? `Reading ${file.name}…` : `Importing ${file.name}. A long file takes a few minutes.`;
   chooser.disabled = true;
   try {
-    if (file.size > largestMegabytes * 2 ** 20) throw new Error(`The file is larger than ${largestMegabytes} MB. Split it.`);
+    checkSize(file);
     const form = new FormData();
     form.append("file", file);
     const result = await api("POST", `/faqs/import?preview=${preview}&replace=${byId("replace").checked}`, form);

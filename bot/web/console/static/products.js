@@ -1,6 +1,6 @@
 // The catalogue's pages: importing with a preview, choosing the public columns, and feeds.
 
-import { api, byId, clearProblems, showProblem } from "./console.js";
+import { api, byId, checkSize, clearProblems, showProblem } from "./console.js";
 
 const make = (tag, textContent, className = "") => Object.assign(document.createElement(tag), { textContent, className });
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
@@ -57,8 +57,7 @@ async function preview(file) {
   // What is applied must be what was shown, so nothing can be pressed while the two differ.
   byId("preview").inert = true;
   const worked = await attempt(`Reading ${file.name}…`, async () => {
-    const largest = Number(byId("files").dataset.largestMegabytes);
-    if (file.size > largest * 2 ** 20) throw new Error(`The file is larger than ${largest} MB. Split it.`);
+    checkSize(file);
     const report = await send(true);
     if (chosen === file) showPreview(report);
     return "Nothing has changed yet.";
