@@ -35,6 +35,10 @@ def status_of(error: Exception) -> int:
     return STATUSES.get(type(error), 422)
 
 
+def headers_of(error: object) -> dict[str, str]:
+    return {"Retry-After": str(error.seconds)} if isinstance(error, TryLater) else {}
+
+
 def handle_errors(app: FastAPI) -> None:
     for root in DESKHAND_ERRORS:
         app.add_exception_handler(root, _explained)
@@ -45,8 +49,7 @@ def handle_errors(app: FastAPI) -> None:
 
 
 async def _explained(_: Request, error: Exception) -> JSONResponse:
-    headers = {"Retry-After": str(error.seconds)} if isinstance(error, TryLater) else None
-    return JSONResponse({"detail": str(error)}, status_of(error), headers)
+    return JSONResponse({"detail": str(error)}, status_of(error), headers_of(error))
 
 
 async def _invalid(_: Request, error: Exception) -> JSONResponse:

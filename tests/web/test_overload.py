@@ -187,7 +187,8 @@ def test_a_stranger_cannot_lock_the_admin_out(shop, monkeypatch):
         admin.post(f"{shop.url}/console/sign-out")
         stranger.cookies["deskhand_browser"] = "made-up"
         assert [stranger.post(url, data={**ADMIN, "password": "a guess"}).status_code for _ in range(2)] == [401, 429]
-        assert admin.post(url, data={**ADMIN, "email": "other@example.com"}).status_code == 429
+        refused = admin.post(url, data={**ADMIN, "email": "other@example.com"})
+        assert (refused.status_code, "Retry-After" in refused.headers) == (429, True)
         assert admin.post(url, data=ADMIN).status_code == 303
     assert httpx.post(url, data=ADMIN, headers=forwarded("198.51.100.21")).status_code == 303
 

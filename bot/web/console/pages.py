@@ -14,7 +14,7 @@ from bot.errors import DESKHAND_ERRORS, NotSignedIn
 from bot.services import Services
 from bot.web.access import same_origin
 from bot.web.console.formatting import FILTERS
-from bot.web.errors import status_of
+from bot.web.errors import headers_of, status_of
 
 SIGN_IN = "/console/sign-in"
 PAGE_SIZE = 50
@@ -56,7 +56,7 @@ def paged(fetch: Callable[[int, int], list[Row]], page: int) -> Listing[Row]:
 
 
 def render(template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
-    return HTMLResponse(TEMPLATES.get_template(template).render(values), status)
+    return HTMLResponse(TEMPLATES.get_template(template).render(values), status, headers_of(values.get("problem")))
 
 
 def render_with_navigation(template: str, app: Services, staff: str, /, **values: Any) -> HTMLResponse:
@@ -80,7 +80,7 @@ class ConsoleRoute(APIRoute):
             except NotSignedIn:
                 response = _to_sign_in(request)
             except DESKHAND_ERRORS as error:
-                response = render("problem.html", status_of(error), problem=str(error))
+                response = render("problem.html", status_of(error), problem=error)
             except RequestValidationError:
                 response = render("problem.html", 404, problem="There is no such page. Check the address.")
             for name, value in HEADERS.items():
