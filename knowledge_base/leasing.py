@@ -11,7 +11,7 @@ from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from typing import Self, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Engine, Table, update
+from sqlalchemy import ColumnElement, Connection, Engine, Table, case, update
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
@@ -31,6 +31,11 @@ def is_free(table: Table) -> ColumnElement[bool]:
 
 def is_due(table: Table) -> ColumnElement[bool]:
     return (table.c.due_at <= time.time()) & is_free(table)
+
+
+def unless_hurried(table: Table, due_at: float) -> ColumnElement[float]:
+    """A `due_at` of 0 asks for a run now. The claim overwrites it, so one found afterwards came during the run."""
+    return case((table.c.due_at == 0, 0.0), else_=due_at)
 
 
 class Lease:

@@ -12,7 +12,7 @@ from sqlalchemy import Column, Double, Engine, Integer, String, Table, select, u
 from bot.database import upsert_into
 from bot.tables import metadata
 from knowledge_base.errors import LeaseLost
-from knowledge_base.leasing import MOST_ATTEMPTS, Lease, is_due
+from knowledge_base.leasing import MOST_ATTEMPTS, Lease, is_due, unless_hurried
 
 # After this long, work that keeps crashing is tried afresh.
 REST_SECONDS = 300
@@ -56,12 +56,12 @@ class Schedule:
 
     def run(self, name: str, stopping: threading.Event | None = None) -> None:
         """Does nothing if it is not due, or another process is at it."""
-        task = self.tasks[name]
-        with suppress(LeaseLost), Lease(self._engine, schedule, name, is_due(schedule), stopping) as lease:
+        task, now = self.tasks[name], time.time()
+        with suppress(LeaseLost), Lease(self._engine, schedule, name, is_due(schedule), stopping, due_at=now) as lease:
             if lease.row.attempts > MOST_ATTEMPTS:
                 log.error("The %s job crashed three times, and rests for %s seconds", name, REST_SECONDS)
                 lease.finish(due_at=time.time() + REST_SECONDS)
             else:
                 task.work()
                 lease.check()  # Work that a shutdown cut short stays due.
-                lease.finish(due_at=time.time() + task.seconds)
+                lease.finish(due_at=unless_hurried(schedule, time.time() + task.seconds))

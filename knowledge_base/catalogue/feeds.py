@@ -14,7 +14,7 @@ from knowledge_base.catalogue.store import LARGEST_FILE, Catalogue
 from knowledge_base.catalogue.tables import feeds
 from knowledge_base.errors import BadImport, KnowledgeError, LeaseLost, NotFound
 from knowledge_base.fetching import Fetcher, FetchFailed, web_address
-from knowledge_base.leasing import MOST_ATTEMPTS, Lease, is_due
+from knowledge_base.leasing import MOST_ATTEMPTS, Lease, is_due, unless_hurried
 
 RETRY_SECONDS = 15 * 60
 
@@ -62,7 +62,10 @@ class Feeds:
 
     def refresh(self, feed_id: str, stopping: threading.Event | None = None) -> None:
         """Does nothing if the feed is not due, or is in another worker's hands."""
-        with suppress(LeaseLost), Lease(self._engine, feeds, feed_id, is_due(feeds), stopping) as lease:
+        with (
+            suppress(LeaseLost),
+            Lease(self._engine, feeds, feed_id, is_due(feeds), stopping, {"due_at": 0}, due_at=time.time()) as lease,
+        ):
             feed = lease.row
             try:
                 if feed.attempts > MOST_ATTEMPTS:
@@ -71,10 +74,11 @@ class Feeds:
                 report = self._catalogue.import_file(name, content, retire=feed.retire, feed=feed_id, check=lease.renew)
             except KnowledgeError as error:
                 wait = min(RETRY_SECONDS, feed.hours * 3600)
-                lease.finish(error=str(error).replace("\0", ""), due_at=time.time() + wait)
+                lease.finish(error=str(error).replace("\0", ""), due_at=unless_hurried(feeds, time.time() + wait))
             else:
                 now = time.time()
-                lease.finish(error=None, products=report.products, read_at=now, due_at=now + feed.hours * 3600)
+                due_at = unless_hurried(feeds, now + feed.hours * 3600)
+                lease.finish(error=None, products=report.products, read_at=now, due_at=due_at)
 
     def _fetch(self, url: str) -> tuple[str, bytes]:
         fetched = self._fetcher.get(url, LARGEST_FILE)

@@ -14,6 +14,8 @@ from dialogues.conversations import Conversations
 from dialogues.outbox import Outbox
 from dialogues.recovery import Recovery
 from dialogues.tables import deliveries, messages
+from knowledge_base.catalogue.feeds import Feeds
+from knowledge_base.catalogue.store import Catalogue
 from tests.support.samples import warranty
 from tests.support.waiting import wait_for
 
@@ -93,6 +95,21 @@ def test_scheduled_work_runs_once_for_all_processes(engine):
     assert runs == [1, 1]
 
 
+def test_asking_for_a_run_during_one_brings_another(engine, models, monkeypatch):
+    schedule = Schedule(engine, [Periodic("count", 300, lambda: schedule.hurry("count"))])
+    schedule.run("count")
+    assert schedule.due() == ["count"]
+
+    feeds, csv = Feeds(engine, Catalogue(engine, models.embedder.embed), None), ("feed.csv", b"Name,Price\nRack,5\n")
+    feed = feeds.add("https://shop.example/feed.csv", 24, False)
+    monkeypatch.setattr(feeds, "_fetch", lambda _: feeds.hurry(feed.id) or csv)
+    feeds.refresh(feed.id)
+    assert feeds.due() == [feed.id]
+    monkeypatch.setattr(feeds, "_fetch", lambda _: csv)
+    feeds.refresh(feed.id)
+    assert feeds.due() == []
+
+
 def test_scheduled_work_that_a_shutdown_cut_short_stays_due(tmp_path):
     stopping = threading.Event()
     schedule = Schedule(open_database(Settings(data=tmp_path)), [Periodic("count", 300, stopping.set)])
@@ -130,3 +147,12 @@ def test_a_slow_send_is_not_repeated_by_another_process(engine):
     outbox = Outbox(engine, send_slowly)
     outbox.deliver(conversation)
     assert (sent, outbox.due()) == (["first"], [])
+
+
+def test_a_send_that_outlasts_the_signal_to_stop_keeps_its_lease(models, tmp_path, monkeypatch):
+    monkeypatch.setattr("bot.jobs.workers.SWEEP_SECONDS", 0.01)
+    services, renewals = Services(Settings(data=tmp_path), models, ["chat"]), []
+    monkeypatch.setattr(services.channels.outbox, "renew", lambda: renewals.append(services.stopping.is_set()))
+    with services.working():
+        services.stopping.set()
+        wait_for(lambda: renewals.count(True) > 1, 10)
