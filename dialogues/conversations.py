@@ -169,18 +169,6 @@ class Conversations:
         with self._engine.begin() as connection:
             apply(connection, conversation_id, move)
 
-    def overdue(self) -> list[str]:
-        """Conversations with a message that nobody answered in time. Each gets a new lease."""
-        now = time.time()
-        late = messages.c.lease_until < now
-        renew = (
-            update(messages).where(late).values(lease_until=now + TURN_LEASE_SECONDS, attempts=messages.c.attempts + 1)
-        )
-        with self._engine.begin() as connection:
-            if connection.scalar(select(messages.c.seq).where(late).limit(1)) is None:
-                return []
-            return list(set(connection.scalars(renew.returning(messages.c.conversation_id))))
-
     def _messages(self, query: Executable, **given: object) -> list[Message]:
         with self._engine.connect() as connection:
             return [Message(*row) for row in connection.execute(query, given)]

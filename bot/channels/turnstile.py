@@ -8,7 +8,7 @@ from sqlalchemy import Engine
 
 
 class Turnstile:
-    """SQLite's writers do not queue: each sleeps and tries again, and in a burst an unlucky one waits for seconds."""
+    """SQLite has one writer at a time, and in a burst every worker of every channel queues to be it."""
 
     def __init__(self, engine: Engine) -> None:
         new_lock = threading.Lock if engine.dialect.name == "sqlite" else nullcontext
