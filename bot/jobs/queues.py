@@ -33,6 +33,7 @@ class JobQueue:
         self.name, self._run, self._unfinished = name, run, unfinished
         self._own = MemoryStorage(name)
         self._shared = redis and RedisStorage(f"deskhand_{name}", blocking=False, connection_pool=redis.connection_pool)
+        self._last_source: Any = self._shared
         self._arrived, self._is_worked_here = threading.Event(), False
         self._guard = threading.Lock()
         self._running: set[str] = set()
@@ -50,7 +51,9 @@ class JobQueue:
 
     def sweep(self) -> None:
         """Queues unfinished rows again, unless a backlog is still being worked through."""
-        if not self._first_that_works(lambda storage: storage.queue_size()):
+        # A Redis that refuses writes, as when its disk is full, still counts ids that nobody can take out.
+        is_busy = self._first_that_works(lambda storage: storage is self._last_source and storage.queue_size())
+        if not (is_busy or self._own.queue_size()):
             for job_id in self._unfinished():
                 self.put(job_id)
 
@@ -59,7 +62,7 @@ class JobQueue:
         while not stopping.is_set():
             self._arrived.clear()
             idle_seconds = self._put_those_due()
-            job_id = self._own.dequeue() or self._first_that_works(lambda storage: storage.dequeue())
+            job_id = self._own.dequeue() or self._first_that_works(self._dequeue)
             if job_id is None:
                 self._arrived.wait(idle_seconds)
                 continue
@@ -69,6 +72,10 @@ class JobQueue:
                 return
             except Exception as error:
                 log_failure(f"The {self.name} job {job_id.decode()}", error)
+
+    def _dequeue(self, storage: Any) -> Any:
+        job_id, self._last_source = storage.dequeue(), storage
+        return job_id
 
     def _enqueue(self, storage: Any, job_id: str) -> None:
         # Nobody would take it out of this process's memory. The sweep of a process that works this queue finds its row.
