@@ -9,13 +9,14 @@ from pathlib import Path
 
 import pytest
 from redis import Redis
-from sqlalchemy import insert, select, update
+from sqlalchemy import insert, inspect, select, update
 
 from bot import schema
 from bot.backups import archive, taking
 from bot.backups.archive import BackupError
 from bot.backups.restoring import restore
 from bot.database import connect, created, open_database
+from bot.errors import BadSetting
 from bot.settings import Settings
 from bot.tables import preferences
 from dialogues.conversations import Conversations
@@ -123,6 +124,20 @@ def test_a_shop_is_replaced_only_when_asked_and_stopped_and_is_kept(target, tmp_
         assert connection.exec_driver_sql("SELECT number FROM not_ours").scalar() == 7
     restore(io.BytesIO(kept.read_bytes()), copy := Settings(data=tmp_path / "copy"))
     assert contents(opened(copy)) == before
+
+
+@pytest.mark.parametrize("revision", ["3f2a9c1b7d4e", "0002"])
+def test_a_database_that_another_program_migrates_is_left_alone(target, revision):
+    engine = opened(target)
+    with engine.begin() as connection:
+        connection.exec_driver_sql(f"CREATE TABLE alembic_version AS SELECT '{revision}' AS version_num")
+        connection.exec_driver_sql("CREATE TABLE orders AS SELECT 7 AS number")
+    engine.dispose()
+    with pytest.raises(BadSetting, match="another program"):
+        restore(io.BytesIO(BACKUP), target, replace=True)
+    with pytest.raises(BadSetting, match="another program"):
+        open_database(target)
+    assert sorted(inspect(engine).get_table_names()) == ["alembic_version", "orders"]
 
 
 def test_a_restore_that_fails_at_its_last_step_changes_nothing(target):
