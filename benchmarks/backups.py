@@ -1,4 +1,4 @@
-"""Time and memory of `deskhand backup` and `restore`, and the time of each command's --help.
+"""Time and memory of `deskhand backup` and `restore`.
 
 python -m benchmarks.backups [CONVERSATIONS [URL_OF_AN_EMPTY_POSTGRESQL_DATABASE]]
 
@@ -7,7 +7,6 @@ With 0 conversations, the shop holds three uploads of the largest size instead.
 
 import multiprocessing
 import os
-import statistics
 import subprocess
 import sys
 import time
@@ -15,10 +14,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from bot.cli import app
-
 COMMAND = Path(sys.executable).with_name("deskhand")
-UPLOADS, HELP_RUNS = 3, 5
+UPLOADS = 3
 
 
 class Cost(NamedTuple):
@@ -52,14 +49,6 @@ def cost(*arguments: str | Path, data: Path = Path(), url: str = "") -> Cost:
     return Cost(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def time_help() -> None:
-    names = [each.callback.__name__.replace("_", "-") for each in app.registered_commands if each.callback]
-    for command in ([], *([name] for name in names)):
-        runs = [cost(*command, "--help") for _ in range(HELP_RUNS)]
-        seconds, cpu_seconds, _ = map(statistics.median, zip(*runs, strict=True))
-        print(f"{1000 * seconds:6.0f} ms {1000 * cpu_seconds:6.0f} ms of CPU  deskhand", *command, "--help")
-
-
 def time_backups(folder: Path, conversations: int, url: str) -> None:
     filling = multiprocessing.get_context("spawn").Process(target=fill, args=(folder / "first", conversations))
     filling.start()
@@ -78,7 +67,6 @@ def time_backups(folder: Path, conversations: int, url: str) -> None:
 
 
 def main(conversations: str = "100000", url: str = "") -> None:
-    time_help()
     with TemporaryDirectory() as folder:
         time_backups(Path(folder), int(conversations), url)
 
