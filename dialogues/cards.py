@@ -15,7 +15,8 @@ ISSUED = {
 CALLED_LENGTHS = range(13, 24)
 CONTEXT = 60
 
-_GAP = r"[\s._/*\-\u00ad\u00b7\u200b-\u200f\u2010-\u2015\u202a-\u202e\u2060\u2212\u30fc\ufeff\uff0d]{1,5}"
+# A comma with a space after it makes a list.
+_GAP = r"(?:[\s._/*|>\-\u00ad\u00b7\u200b-\u200f\u2010-\u2015\u202a-\u202e\u2060\u2212\u30fc\ufeff\uff0d]{1,8}|[,+])"
 _LINK = r"(?:numbers?|num|n[or]\.?|id|code|details|is|was|are)"
 RUN = re.compile(rf"\d+(?:{_GAP}\d+)*")
 GROUP = re.compile(r"\d+")
@@ -25,27 +26,40 @@ CARD_WORD = re.compile(
     re.IGNORECASE,
 )
 CALLED_A_CARD = re.compile(rf"{CARD_WORD.pattern}(?:\W{{0,4}}{_LINK})*\W{{0,5}}\Z", re.IGNORECASE)
-# Not across a comma or a full stop: "Cancel my order. 4111…" names no order.
-CALLED_OTHERWISE = re.compile(
+_OTHER = (
     r"\b(?:orders?|track(?:ing)?|parcel|shipment|consignment|imei(?:sv)?|serial|s/n|invoice|ref(?:erence)?\.?|booking"
-    rf"|ticket|voucher|(?:gift|loyalty) ?card|barcode|ean|sku|phone)(?:[ _?-]?{_LINK})*(?::\s*)?[ #=/\"'(-]{{0,4}}\Z",
+    r"|ticket|voucher|(?:gift|loyalty) ?card|barcode|ean|sku|phone)"
+)
+# Not across a comma or a full stop: "Cancel my order. 4111…" names no order.
+CALLED_OTHERWISE = re.compile(rf"{_OTHER}(?:[ _?-]?{_LINK})*(?::\s*)?[ #=/\"'(-]{{0,4}}\Z", re.IGNORECASE)
+_WANTED = rf"(?:{_OTHER}[ -]?(?:(?:number|no|id|code|reference)\b|\\?#)|\b(?:imei|barcode|which order)\b)"
+ASKS_FOR_ANOTHER = re.compile(
+    rf"{_WANTED}[^.?!]{{0,200}}(?:\?|\bplease\b)|\b(?:please|enter|type|give|send|tell|need)\b[^.?!]{{0,200}}{_WANTED}",
     re.IGNORECASE,
 )
+_FILLER = r"(?:\W|\b(?:hi|ok|okay|sure|yes|its?|s|is|the|my|number|here|that|i|think|please|thanks?|you)\b)*"
+ONLY_A_NUMBER = re.compile(rf"{_FILLER}(?:[a-z]{{1,4}}-?)?\d+{_FILLER}", re.IGNORECASE)
 IBAN_START = re.compile(r"\b[A-Z]{2}(?:\d\d ?[A-Z]{4} ?)?\Z")
 # Or a code with letters in it, or a phone number's plus.
 PART_OF_ANOTHER = re.compile(rf"{IBAN_START.pattern}|(?:\d[A-Za-z]{{1,6}}|(?<!\w)\+)\Z")
 # Postal tracking numbers are printed in fours too, so a stretch of one can look like a card.
 TRACKING = re.compile(r"[079]\d{3}(?: \d{4}){4,}")
 
-_EXPIRES = r"\b(?:exp\w*|valid|good)(?:\W{1,3}(?:date|thru|through|until|till|to|on|is))*\W{0,4}"
+_EXPIRES = r"\b(?:exp(?:ir[a-z]*)?|valid|good)(?:\W{1,3}(?:date|thru|through|until|till|to|on|is))*\W{0,4}"
 _CODE = r"\b(?:cv[vc]2?|ccv|csc)(?:\W{1,3}(?:code|number|is))*\W{0,4}"
 _DATE = r"(?:\d|[^\D2-9]\d) ?[/.-] ?(?:\d{4}|\d\d)(?![/.-]?\d)"
 SECURITY_CODE = re.compile(rf"({_CODE})\d{{3,4}}(?!\d)", re.IGNORECASE)
+_THEN_CODE = r"[\s,;|/-]{1,4}\d{3,4}\b"
 LABELLED_DETAIL = re.compile(
-    rf"({_EXPIRES}|\b(?:security|card) code(?: is)?\W{{0,4}})(?:{_DATE}|\d\d \d\d\b|\d{{3,4}}\b)", re.IGNORECASE
+    rf"({_EXPIRES}|\b(?:security|card) code(?: is)?\W{{0,4}})(?:{_DATE}|\d\d \d\d\b|\d{{3,4}}\b)(?:{_THEN_CODE})?",
+    re.IGNORECASE,
+)
+# The holder's name often stands between the number and these.
+LATER_DETAILS = re.compile(
+    rf"({re.escape(MASK)}[^\d\[]{{1,{CONTEXT}}}?)(?:{_DATE}|\b20\d\d)[\s,;|]{{1,4}}\d{{3,4}}\b(?![/.-]\d)"
 )
 BARE_DETAILS = re.compile(
-    rf"[\s,;|/-]{{1,4}}(?:(?:{_DATE}|\d\d \d\d\b|\d{{4}}(?=\W\d{{3}}\b))(?:[\s,;|/-]{{1,4}}\d{{3,4}}\b)?"
+    rf"[\s,;|/-]{{1,4}}(?:(?:{_DATE}|\d\d \d\d\b|\d{{4}}(?=\W\d{{3}}\b))(?:{_THEN_CODE})?"
     rf"|\d{{3}}(?:[\s,;|]{{1,4}}{_DATE}|(?=[ .]*(?:\n|\Z))))"
 )
 
@@ -62,7 +76,14 @@ def without_cards(text: str) -> str:
                 done = details.end() if details else end
     if pieces:
         text = LABELLED_DETAIL.sub(rf"\1{MASK}", "".join([*pieces, text[done:]]))
+        text = LATER_DETAILS.sub(rf"\1{MASK}", text)
     return SECURITY_CODE.sub(rf"\1{MASK}", text)
+
+
+def is_number_asked_for(text: str, question: str) -> bool:
+    """Whether the text is one unbroken number, in answer to a question such as "What is your order number?"."""
+    is_answer = ONLY_A_NUMBER.fullmatch(text) and ASKS_FOR_ANOTHER.search(question)
+    return bool(is_answer and not CARD_WORD.search(f"{question} {text}"))
 
 
 def _card_end(text: str, groups: Sequence[re.Match[str]], first: int) -> int | None:

@@ -15,7 +15,7 @@ from dialogues.tables import attachments, conversations, messages
 from dialogues.writing import FOLLOW_UP, FOLLOW_UP_SECONDS, add_errand, apply, lock
 
 LONGEST_TEXT = 2000
-_PAGE = select(conversations.c["page_url", "page_title"]).where(conversations.c.id == bindparam("which"))
+_PAGE = select(*conversations.c["page_url", "page_title"]).where(conversations.c.id == bindparam("which"))
 
 
 def checked_address(text: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, func, insert, select, update
 
-from dialogues.cards import without_cards
+from dialogues.cards import is_number_asked_for, without_cards
 from dialogues.errors import InvalidTransition, UnknownConversation
 from dialogues.records import CONVERSATION_COLUMNS, Conversation
 from dialogues.states import TRANSITIONS, URGENT, Move
@@ -35,8 +35,19 @@ def lock(connection: Connection, conversation_id: str, raise_version: bool = Tru
     return found(connection.execute(_LOCK, given).first())
 
 
+def masked_answer(connection: Connection, conversation_id: str | None, text: str) -> str:
+    """A customer's words without cards. An order number that was just asked for can look like one, and is kept."""
+    if (masked := without_cards(text)) == text:
+        return text
+    latest = select(*messages.c["role", "text"]).filter_by(conversation_id=conversation_id)
+    last = connection.execute(latest.order_by(messages.c.seq.desc()).limit(1)).first()
+    return text if last and last.role != "customer" and is_number_asked_for(text, last.text) else masked
+
+
 def append(connection: Connection, conversation_id: str, role: str, text: str, **values: Any) -> int:
-    if role != "bot":  # The bot's words are the shop's own, or come from messages that are already masked.
+    if role == "customer":
+        text = masked_answer(connection, conversation_id, text)
+    elif role != "bot":  # The bot's words are the shop's own, or come from messages that are already masked.
         text = without_cards(text)
     seq: int = connection.execute(_COUNT, {"which": conversation_id}).scalar_one()
     key = {"conversation_id": conversation_id, "seq": seq}

@@ -23,6 +23,7 @@ from dialogues.records import Message
 from dialogues.states import Move
 from dialogues.tables import conversations
 from dialogues.tokens import hashed
+from dialogues.writing import masked_answer
 
 LONGEST_TEXT = 8_000
 MOST_FILES = 10
@@ -93,7 +94,19 @@ class Intake:
         about, key = (event.address, event.id) if isinstance(event, Incoming) else (event.id, event.report)
         line = hashed(f"{self.channel.name} {about}")
         row = {"key": hashed(f"{line} {key}"), "channel": self.channel.name, "line": line}
-        return row | {"event": _without_cards(event).model_dump_json(), "created_at": time.time()}
+        return row | {"event": self._without_cards(event, line).model_dump_json(), "created_at": time.time()}
+
+    def _without_cards(self, event: Event, line: str) -> Event:
+        if isinstance(event, Bounce):
+            return event.model_copy(update={"reason": without_cards(event.reason)})
+        if (text := without_cards(event.text)) != event.text:
+            with self.engine.connect() as connection:
+                known = connection.scalar(select(contacts.c.conversation_id).filter_by(line=line))
+                text = masked_answer(connection, known, event.text)
+        files = [file.model_copy(update={"name": without_cards(file.name)}) for file in event.files]
+        thread = {key: without_cards(value) if key == "subject" else value for key, value in event.thread.items()}
+        name = without_cards(event.name)
+        return event.model_copy(update={"text": text, "name": name, "files": files, "thread": thread})
 
     def _oldest(self, line: str) -> Row[Any] | None:
         query = select(events).where(events.c.pending, events.c.line == line).order_by(events.c.id).limit(1)
@@ -179,15 +192,6 @@ class Intake:
             self.changed(sent.conversation_id)
         elif is_patient:
             raise _Later
-
-
-def _without_cards(event: Event) -> Event:
-    if isinstance(event, Bounce):
-        return event.model_copy(update={"reason": without_cards(event.reason)})
-    files = [file.model_copy(update={"name": without_cards(file.name)}) for file in event.files]
-    thread = {key: without_cards(value) if key == "subject" else value for key, value in event.thread.items()}
-    typed = {"text": without_cards(event.text), "name": without_cards(event.name)}
-    return event.model_copy(update={**typed, "files": files, "thread": thread})
 
 
 def _says_something(event: Event) -> bool:

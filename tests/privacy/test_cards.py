@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from dialogues.cards import without_cards
+from dialogues.cards import is_number_asked_for, without_cards
 
 VISA = "4111 1111 1111 1111"
 
@@ -20,6 +20,7 @@ def with_check_digit(digits):
     "typed",
     [
         *(VISA.replace(" ", gap) for gap in ("", " ", "  ", "-", " - ", "–", ".", "/", "\n", "\r\n", "\xa0", "\u200b")),
+        *(VISA.replace(" ", gap) for gap in (",", "|", "+", " " * 6, "\n> ")),
         *map(in_script, "０٠۰०"),
         *("3782 822463 10005", "3782 8224 6310 005", "3056 930902 5904", "2223003122003222", "6205500000000000004"),
         *("41 11 11 11 11 11 11 11", " ".join("5555555555554444"), "41111111 11111111", "411 1111 1111 11111"),
@@ -39,6 +40,10 @@ def test_a_card_is_masked_however_it_is_typed(typed):
         (f"{VISA}, expiry date is 1227, security code 123", "[card], expiry date is [card], security code [card]"),
         ("visa4111111111111111exp 12/27", "visa[card]exp [card]"),
         ("卡号4111111111111111です", "卡号[card]です"),
+        (f"{VISA} exp 12/27 123", "[card] exp [card]"),
+        (f"{VISA}\nAda Lovelace\n12/27\n123", "[card]\nAda Lovelace\n[card]"),
+        (f"{VISA} Dec 2027 123", "[card] Dec [card]"),
+        (f"{VISA} was charged on 12/03 for order 1001", "[card] was charged on 12/03 for order 1001"),
         ("and the cvv is 123", "and the cvv is [card]"),
         (f"order 10042 {VISA}", "order 10042 [card]"),
         (f"order 1001 {VISA}", "order 1001 [card]"),
@@ -65,6 +70,8 @@ def test_what_stands_around_a_card(typed, stored):
     [
         "order 402-#######-#######",
         "Order no. 4###############",
+        "order 4############### was expected 12/03",
+        "orders 4###, 4###, 4###, 4###",
         "my tracking number is 5###############",
         "https://example.com/track/4###############",
         "9400 #### #### #### #### ##",
@@ -93,6 +100,25 @@ def test_other_numbers_are_left_alone_even_with_a_cards_checksum(shape):
     for _ in range(300):
         text = "".join(chance.choice("0123456789") if each == "#" else each for each in shape)
         assert without_cards(text) == text
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "is_kept"),
+    [
+        ("What is your order number? It is in your confirmation e-mail.", "#", True),
+        ("Please enter the tracking code.", "Sure, it's #. Thanks!", True),
+        ("What is your order number?", "TW-#", True),
+        ("What is your order number?", "visa-#", False),
+        ("What is your order number?", "I paid with #", False),
+        ("What is your order number?", "# 123", False),
+        ("What is your order number?", VISA, False),
+        ("What is your order number, or the card that you used?", "#", False),
+        ("Your tracking number is 123. Anything else?", "#", False),
+        ("How would you like to pay for the order?", "#", False),
+    ],
+)
+def test_only_a_plain_answer_to_a_question_for_another_number_is_spared(question, answer, is_kept):
+    assert is_number_asked_for(answer.replace("#", "4111111111111111"), question) == is_kept
 
 
 def test_no_card_of_the_big_schemes_gets_through():

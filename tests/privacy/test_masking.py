@@ -1,6 +1,7 @@
 """A card number is never stored, whichever way it comes in."""
 
 import httpx
+import pytest
 
 from tests.channels.harness import Person, connected_shop
 from tests.privacy.traces import traces
@@ -44,3 +45,16 @@ def test_no_way_in_stores_a_card(models, tmp_path, monkeypatch):
         # The write-ahead log still has each channel's event as it was first stored.
         assert "deskhand.db-wal" in traces(shop.services, '"text":"use [card]')
         assert traces(shop.services, "8888 1881", "8888%201881") == set()
+
+
+@pytest.mark.parametrize("backend", [{}])
+def test_an_order_number_that_a_flow_asks_for_is_kept_though_it_could_be_a_card(busy_shop):
+    number, app = CARD.replace(" ", ""), busy_shop.services
+    customer, person = busy_shop.customer(), Person(busy_shop, busy_shop.telegram)
+    for text in (number, "where is my order", number, number):
+        customer.say(text)
+        person.asks(text)
+    for chat in (customer.id, person.conversation):
+        said = [each.text for each in app.conversations.messages(chat) if each.role == "customer"]
+        assert said == ["[card]", "where is my order", number, "[card]"]
+        assert number in app.flows.details(app.conversations.get(chat).memory)
