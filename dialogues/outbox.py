@@ -34,6 +34,10 @@ class NotSent(DialogueError):
         self.attempts, self.wait = attempts, wait
 
 
+class CustomerUnreachable(NotSent):
+    """The channel works, but not for this customer, who may have blocked the shop."""
+
+
 class Undelivered(NamedTuple):
     reason: str
     gave_up: bool

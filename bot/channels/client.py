@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import httpx
 
 from bot.channels.base import ChannelSettings
-from dialogues.outbox import MOST_ATTEMPTS, NotSent
+from dialogues.outbox import MOST_ATTEMPTS, CustomerUnreachable, NotSent
 from knowledge_base.fetching import AnswerTooLarge, Fetcher, FetchFailed, RefusedAddress, web_address
 
 LARGEST_FILE = 10 * 1024 * 1024
@@ -26,6 +26,8 @@ class Problem(NamedTuple):
     passing: bool = False
     """Whether to try again even though the HTTP status says not to."""
     wait: object = None
+    is_customers: bool = False
+    """Whether it holds for this customer alone."""
 
 
 class Client:
@@ -64,7 +66,8 @@ class Client:
             problem = Problem(f"{host} answered with status {response.status_code}.")
         passing = problem.passing or response.status_code in (408, 429) or response.is_server_error
         wait = max(_seconds(problem.wait), _seconds(response.headers.get("retry-after")))
-        raise NotSent(self._redacted(problem.reason)[:500], MOST_ATTEMPTS if passing else 1, wait)
+        failure = CustomerUnreachable if problem.is_customers else NotSent
+        raise failure(self._redacted(problem.reason)[:500], MOST_ATTEMPTS if passing else 1, wait)
 
     def download(self, url: str, signed_in: bool = True) -> bytes:
         """From the service's own hosts only. Credentials do not follow a redirect."""

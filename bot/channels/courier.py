@@ -13,7 +13,7 @@ from bot.channels.state import ChannelState
 from bot.channels.tables import contacts, insert_new, sends
 from bot.channels.wording import parts_of
 from dialogues.outages import record
-from dialogues.outbox import NotSent
+from dialogues.outbox import CustomerUnreachable, NotSent
 from dialogues.records import SELECT_MESSAGES, Message
 from dialogues.tables import messages
 from knowledge_base.library import all_live
@@ -69,7 +69,8 @@ class Courier:
             return self._channel.send(message)
         except NotSent as error:
             self._state.note_error(str(error))
-            self._state.alerts.fail("sending", self._channel.name, self._channel.title)
+            if not isinstance(error, CustomerUnreachable):
+                self._state.alerts.fail("sending", self._channel.name, self._channel.title)
             raise
 
 

@@ -16,7 +16,7 @@ from pydantic_settings import SettingsConfigDict
 from bot.channels.base import Channel, ChannelSettings, Cursor, Event, Outgoing
 from bot.channels.letters import own_id, read_letter
 from bot.desk import mail
-from dialogues.outbox import MOST_ATTEMPTS, NotSent
+from dialogues.outbox import MOST_ATTEMPTS, CustomerUnreachable, NotSent
 
 LARGEST_LETTER = 25 * 1024 * 1024
 LETTERS_AT_ONCE = 20
@@ -130,6 +130,7 @@ class Email(Channel[EmailSettings]):
         try:
             yield
         except mail.MailFailed as error:
-            raise NotSent(self.settings.redacted(str(error)), 1 if error.is_final else MOST_ATTEMPTS) from None
+            failure = CustomerUnreachable if isinstance(error, mail.AddressRefused) else NotSent
+            raise failure(self.settings.redacted(str(error)), 1 if error.is_final else MOST_ATTEMPTS) from None
         except (IMAPClientError, OSError) as error:
             raise NotSent(self.settings.redacted(f"Cannot read mail at {self.settings.imap_host}: {error}")) from None

@@ -7,7 +7,7 @@ from pydantic_settings import SettingsConfigDict
 
 from bot.channels.base import Event, File, Incoming, Outgoing, Webhook, objects, text_at
 from bot.channels.meta import WINDOW_CLOSED, MetaChannel, MetaSettings
-from dialogues.outbox import NotSent
+from dialogues.outbox import CustomerUnreachable, NotSent
 
 FILE_NAMES = {"image": "photo.jpg", "audio": "audio.mp4", "video": "video.mp4", "file": "file"}
 
@@ -68,7 +68,7 @@ class Messenger(MetaChannel[MetaSettings]):
         try:
             self._client.call("POST", "/me/messages", json=tagged)
         except NotSent as error:
-            raise error if error.attempts > 1 else NotSent(WINDOW_CLOSED, attempts=1) from None
+            raise error if error.attempts > 1 else CustomerUnreachable(WINDOW_CLOSED, attempts=1) from None
 
 
 class Instagram(Messenger):

@@ -11,6 +11,8 @@ FILE_HOSTS = ["fbsbx.com", "fbcdn.net", "cdninstagram.com", "whatsapp.net"]
 WINDOW_CLOSED = "More than 24 hours have passed since the customer wrote. Retry once they write again."
 # Throttling and outages can come with status 400.
 PASSING_CODES = (2, 4, 17, 32, 613, 80007, 130429, 131000, 131016, 131056)
+# Blocked, gone, outside the 24 hours, or written to too often.
+CUSTOMERS_CODES = (551, 131026, 131047, 131056, 2018001, 2018108, 2018278, 2534014, 2534022)
 REASONS = {
     190: "The access token has expired or is wrong. Set a new one, then retry.",
     551: "The customer has blocked the shop, or is not available.",
@@ -56,4 +58,6 @@ def reason_for(error: dict[str, Any]) -> str:
 def _problem_in(answer: dict[str, Any]) -> Problem | None:
     if not isinstance(error := answer.get("error"), dict):
         return None
-    return Problem(reason_for(error), bool(error.get("is_transient")) or error.get("code") in PASSING_CODES)
+    passing = bool(error.get("is_transient")) or error.get("code") in PASSING_CODES
+    is_customers = any(error.get(key) in CUSTOMERS_CODES for key in ("code", "error_subcode"))
+    return Problem(reason_for(error), passing, is_customers=is_customers)

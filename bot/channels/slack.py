@@ -29,6 +29,7 @@ from bot.channels.client import Client, Problem
 OLDEST_SIGNATURE_SECONDS = 300
 PASSING_ERRORS = {"ratelimited", "rate_limited", "internal_error", "service_unavailable", "request_timeout"}
 TOKEN_ERRORS = {"invalid_auth", "not_authed", "token_expired", "token_revoked", "account_inactive"}
+CUSTOMERS_ERRORS = {"channel_not_found", "is_archived", "not_in_channel", "restricted_action"}
 MENTION = re.compile(r"<[@!][^<>]*>")
 LINK = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 WEB_ADDRESS = re.compile(r"(https?://[^\s<>]*[^\s<>.,;:!?)])")
@@ -143,4 +144,6 @@ def _problem_in(answer: dict[str, Any]) -> Problem | None:
     error = text_at(answer, "error")
     if error in TOKEN_ERRORS:
         return Problem(f"Slack refused the token ({error}). Check DESKHAND_SLACK_TOKEN.")
-    return None if answer.get("ok") else Problem(f"Slack said: {error}", error in PASSING_ERRORS)
+    if answer.get("ok"):
+        return None
+    return Problem(f"Slack said: {error}", error in PASSING_ERRORS, is_customers=error in CUSTOMERS_ERRORS)

@@ -127,4 +127,6 @@ def _problem_in(answer: dict[str, Any]) -> Problem | None:
     if answer.get("error_code") == 401:
         return Problem("Telegram refused the token. Check DESKHAND_TELEGRAM_TOKEN.")
     wait = (answer.get("parameters") or {}).get("retry_after")
-    return Problem(f"Telegram said: {text_at(answer, 'description')}", wait=wait)
+    said = text_at(answer, "description")
+    is_customers = answer.get("error_code") == 403 or "chat not found" in said
+    return Problem(f"Telegram said: {said}", wait=wait, is_customers=is_customers)

@@ -29,6 +29,8 @@ MOST_MEDIA = 10
 FILE_HOSTS = ["api.twilio.com", "twiliocdn.com", "s3-external-1.amazonaws.com"]
 # Twilio answers these itself, and refuses our replies from then on.
 OPT_OUTS = {"stop", "stopall", "unsubscribe", "cancel", "end", "quit", "revoke", "optout"}
+# Not a valid number, opted out, no route to it, or not a mobile.
+CUSTOMERS_CODES = ("21211", "21610", "21612", "21614")
 REASONS = {
     "20003": "Twilio refused the credentials. Check DESKHAND_TWILIO_ACCOUNT and DESKHAND_TWILIO_TOKEN.",
     "21610": "The customer has blocked these messages by texting STOP.",
@@ -113,4 +115,5 @@ def _is_for_twilio(form: dict[str, str]) -> bool:
 def _problem_in(answer: dict[str, Any]) -> Problem | None:
     if "code" not in answer:
         return None
-    return Problem(REASONS.get(str(answer["code"]), f"Twilio said: {text_at(answer, 'message')}"))
+    code, said = str(answer["code"]), f"Twilio said: {text_at(answer, 'message')}"
+    return Problem(REASONS.get(code, said), is_customers=code in CUSTOMERS_CODES)

@@ -29,6 +29,10 @@ class MailFailed(BotError):
         """Whether trying again would fail in the same way."""
 
 
+class AddressRefused(MailFailed):
+    """The server works, but not for this recipient."""
+
+
 def _address(text: str) -> str:
     try:
         return checked_address(text)
@@ -89,7 +93,9 @@ def signed_in(server: MailServer, allow_private: bool) -> Iterator[smtplib.SMTP]
             yield smtp
     except smtplib.SMTPRecipientsRefused as error:
         code, said = next(iter(error.recipients.values()))
-        raise MailFailed(f"{server.host} refused the address: {code} {_text(said)}", code >= 500) from None
+        # A server that will not relay for the shop, 5.7.x, refuses every address.
+        failure = MailFailed if _text(said).startswith("5.7.") else AddressRefused
+        raise failure(f"{server.host} refused the address: {code} {_text(said)}", code >= 500) from None
     except smtplib.SMTPResponseException as error:
         code = error.smtp_code
         raise MailFailed(f"{server.host} said: {code} {_text(error.smtp_error)}", code >= 500) from None

@@ -123,9 +123,14 @@ class Mailbox:
             f"--b\nContent-Type: text/rfc822-headers\n\nMessage-ID: {key}\n\n--b--\n"
         ).encode()
 
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        envelope.rcpt_tos.append(address)
+        envelope.refusal = self.refuse(address.partition("@")[0])
+        return f"550 5.1.1 No such user for {TOKEN}" if envelope.refusal == "blocked" else "250 OK"
+
     async def handle_DATA(self, server, session, envelope):
         customer = envelope.rcpt_tos[0].partition("@")[0]
-        if refusal := self.refuse(customer):
+        if refusal := envelope.refusal:
             return "451 Try again later" if refusal in ("outage", "throttled") else f"550 Refused for {TOKEN}"
         letter = email.message_from_bytes(envelope.content, policy=email.policy.default)
         text = letter.get_content().replace("\r\n", "\n").strip()

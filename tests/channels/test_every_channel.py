@@ -142,6 +142,16 @@ def test_a_refused_reply_shows_why_and_can_be_retried(person, service):
     assert [each["seq"] for each in person.undelivered()] == [4]
 
 
+@on_channels()
+def test_a_customer_who_blocks_the_shop_is_no_alert(person, service):
+    alerts = person.shop.services.watch.alerts
+    alerts.clear("sending", service.name)
+    person.is_refused("blocked")
+    person.says("hi")
+    person.failure()
+    assert service.name not in alerts.subjects("sending")
+
+
 @on_channels("bounce")
 def test_a_reply_that_fails_after_it_was_accepted_shows_too(person, service):
     service.post(service.bounce(person.asks("hi").id))
