@@ -16,14 +16,14 @@ def conversations_of(engine: Engine, customer: str) -> list[str]:
     if PHONE.fullmatch(customer):
         digits = re.sub(r"\D", "", customer)
         keys += [f"whatsapp:{digits}", f"twilio:+{digits}", f"twilio:whatsapp:+{digits}"]
-    address = customer.lower()
+    address, vouched = customer.lower(), func.lower(row.identity["email"].as_string())
     known = (row.id == customer) | row.customer.in_([*keys, f"email:{address}"])
     if "@" in customer:
-        known |= func.lower(row.identity["email"].as_string()) == address
+        known |= vouched == address
     theirs: ColumnElement[bool] = row.customer.in_(select(row.customer).where(known).correlate(None))
     if "@" in customer:
-        # Anyone can type any address, so that finds the one conversation, and not its customer's others.
-        theirs |= func.lower(row.email) == address
+        # Anyone can type any address. That finds the one conversation, unless it is known to be another person's.
+        theirs |= (func.lower(row.email) == address) & vouched.is_(None)
     if customer.startswith("rasa:"):
         theirs |= row.id.in_(select(rasa_senders.c.conversation_id).filter_by(sender=customer.removeprefix("rasa:")))
     with engine.connect() as connection:

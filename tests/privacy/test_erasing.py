@@ -2,10 +2,13 @@
 
 import json
 import random
+import sqlite3
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from io import BytesIO
+from types import SimpleNamespace
 from zipfile import ZipFile
 
 import httpx
@@ -13,6 +16,7 @@ import jwt
 import pytest
 from redis import RedisError
 from sqlalchemy import func, insert, select, update
+from sqlalchemy.event import listen
 
 import bot.tables
 import dialogues.tables
@@ -21,12 +25,13 @@ from bot.channels.tables import events
 from bot.identity import Identities
 from bot.learning.tables import groups
 from bot.preferences import Preferences
-from bot.privacy import erasing, exporting, retention
+from bot.privacy import erasing, exporting, retention, scrubbing
 from bot.privacy.erasing import Eraser
 from bot.privacy.finding import conversations_of
 from bot.privacy.tables import erasures
 from dialogues.attachments import Upload
 from dialogues.conversations import Conversations
+from dialogues.customers import Customers
 from dialogues.events import Events
 from dialogues.flows.ledger import once
 from dialogues.history import LocalHistory
@@ -135,7 +140,7 @@ class Store:
     def __init__(self, engine):
         self.engine, self.conversations, self.history = engine, Conversations(engine), LocalHistory()
         self.eraser = Eraser(engine, self.history, Events(None), lambda: None)
-        self.settings = type("Settings", (), {"redis_url": None})
+        self.settings = SimpleNamespace(redis_url=None)
 
     def chat(self, text, idle_days=0, **who):
         id, _ = self.conversations.start("web", **who)
@@ -157,6 +162,8 @@ def store(engine):
 def test_a_name_finds_one_customer_only(store):
     ada = [store.chat("hi", customer="site:1", identity=identity) for identity in ({"email": "Ada@example.com"}, {})]
     bob = [store.chat("hi", customer="site:2", email=email) for email in ("ada@example.com", None)]
+    store.chat("hi", customer="site:3", identity={"email": "cy@example.com"})
+    Customers(store.engine).leave_email(conversations_of(store.engine, "site:3")[0], "ada@example.com")
     phone = [store.chat("hi", customer=key) for key in ("whatsapp:447700900123", "twilio:+447700900123")]
     expected = {"ada@example.com": [*ada, bob[0]], "site:2": bob, ada[1]: ada, "+44 7700 900123": phone}
     expected |= {name: [] for name in ("1", "site:", "%", "%@example.com", "rasa:")}
@@ -179,7 +186,9 @@ def test_what_an_outage_or_a_late_turn_leaves_is_removed_later(store, monkeypatc
 
 
 @pytest.mark.parametrize("backend", [{}])
-def test_no_copy_stays_in_a_file_whose_pages_have_been_rebalanced(store):
+def test_no_copy_stays_in_a_file_whose_pages_have_been_rebalanced(store, monkeypatch):
+    monkeypatch.setattr(scrubbing, "MERGED_PAGES", 2)
+    monkeypatch.setattr(scrubbing, "PAUSE_SECONDS", 0)
     chance = random.Random(0)
     ids = [store.conversations.start("web", name=f"{PLANTED if at % 2 else 'kept'}{at}")[0] for at in range(200)]
     rows = [
@@ -191,6 +200,45 @@ def test_no_copy_stays_in_a_file_whose_pages_have_been_rebalanced(store):
     assert store.eraser.erase(ids[1::2])
     assert traces(store, PLANTED) == set()
     assert count(store.engine, conversations) == 100
+
+
+@pytest.mark.parametrize("backend", [{}])
+@pytest.mark.parametrize("obstacle", ["size", "backup", "disk"])
+def test_the_file_is_not_rewritten_when_that_would_stall_the_shop_or_fill_its_disk(store, monkeypatch, obstacle):
+    chat, statements = store.chat(PLANTED), []
+    store.chat("kept")
+    listen(store.engine, "before_cursor_execute", lambda *given: statements.append(given[2]))
+    with monkeypatch.context() as patch, store.engine.connect() as reader:
+        patch.setattr(scrubbing, "CHECKPOINT_MILLISECONDS", 10)
+        if obstacle == "size":
+            patch.setattr(scrubbing, "LARGEST_REWRITTEN", 0)
+        elif obstacle == "disk":
+            patch.setattr(scrubbing.shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+        else:
+            reader.exec_driver_sql("BEGIN")
+            reader.execute(select(messages)).all()
+        assert store.eraser.erase([chat]) == (obstacle == "size")
+    assert "VACUUM" not in statements
+    assert store.eraser.finish(time.time())
+    assert ("VACUUM" in statements) == (obstacle != "size")
+    assert traces(store, PLANTED) == set()
+
+
+@pytest.mark.parametrize("backend", [{}])
+def test_erasing_waits_for_another_connections_checkpoint(store):
+    chat, path = store.chat(PLANTED), store.engine.url.database
+    store.eraser.delete(chat)
+    with closing(sqlite3.connect(path)) as reader, ThreadPoolExecutor() as pool:
+        reader.execute("BEGIN").execute("SELECT * FROM messages").fetchall()
+        other = sqlite3.connect(path, timeout=30, check_same_thread=False)
+        pool.submit(other.execute, "PRAGMA wal_checkpoint(TRUNCATE)")  # It lasts until the reader ends.
+        time.sleep(0.1)
+        with store.engine.connect() as connection:
+            emptied = pool.submit(scrubbing._empty_log, connection)
+            time.sleep(0.1)
+            reader.rollback()
+            assert emptied.result()
+    other.close()
 
 
 def test_retention_erases_only_what_is_idle_and_only_when_set(store, monkeypatch):
