@@ -26,6 +26,11 @@ POSTGRESQL_OPTIONS = {
     "keepalives_count": 3,
     "tcp_user_timeout": 30_000,
 }
+# The same from PostgreSQL's side, which would keep a vanished machine's row locks for two hours.
+POSTGRESQL_SESSION = (
+    "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3; "
+    "SET tcp_user_timeout = 30000"
+)
 BEFORE_UPGRADE, KEPT_BACKUPS = "before-upgrade", 3
 log = logging.getLogger(__name__)
 
@@ -53,7 +58,9 @@ def connect(url: URL) -> Engine:
     if url.drivername != "sqlite":
         # With a smaller pool, 16 customers at once would open and close a connection on most turns.
         pool = {"pool_size": 15, "max_overflow": 5, "pool_pre_ping": True}
-        return create_engine(url, connect_args=POSTGRESQL_OPTIONS, hide_parameters=True, **pool)
+        engine = create_engine(url, connect_args=POSTGRESQL_OPTIONS, hide_parameters=True, **pool)
+        event.listen(engine, "connect", _configure_postgresql)
+        return engine
     engine = queueing_engine(url)
     event.listen(engine, "connect", _configure_sqlite)
     return engine
@@ -74,7 +81,7 @@ def migrate(engine: Engine, backups: Path) -> None:
                 f"or go back with `deskhand restore --replace` and a backup from {backups}."
             )
         if schema.holds_data(connection):
-            _back_up(engine, backups)
+            _back_up(engine, backups, f"{BEFORE_UPGRADE}-{revision}")
         try:
             schema.upgrade(connection, schema.head())
             schema.check_references(connection)
@@ -124,18 +131,27 @@ def cause_of(error: Exception) -> str:
     return str(getattr(error, "orig", error)).partition("\n")[0]
 
 
-def _back_up(engine: Engine, folder: Path) -> None:
-    path = new_path(folder, BEFORE_UPGRADE)
+def _back_up(engine: Engine, folder: Path, kind: str) -> None:
+    path = new_path(folder, kind)
     try:
         with snapshot(engine) as connection:
             take(connection, path)
     except BackupError as error:
         raise MigrationFailed(f"The database is not upgraded without a backup. {error} Check DESKHAND_DATA.") from None
     log.warning("Upgrading the database. It is backed up as it was in %s", path)
-    for earlier in sorted(set(folder.glob(f"{BEFORE_UPGRADE}-*{SUFFIX}")) - {path}, reverse=True)[KEPT_BACKUPS - 1 :]:
+    # A migration that fails at each restart must not crowd out the backups of earlier releases.
+    tries = set(folder.glob(f"{kind}-*{SUFFIX}"))
+    others = sorted(set(folder.glob(f"{BEFORE_UPGRADE}-*{SUFFIX}")) - tries, reverse=True)
+    for earlier in (*tries - {path}, *others[KEPT_BACKUPS - 1 :]):
         earlier.unlink(missing_ok=True)
+
+
+def _configure_postgresql(connection: Any, _: Any) -> None:
+    connection.execute(POSTGRESQL_SESSION)
+    connection.commit()
 
 
 def _configure_sqlite(connection: Any, _: Any) -> None:
     connection.execute("PRAGMA journal_mode=WAL")
     connection.execute("PRAGMA foreign_keys=ON")
+    connection.execute("PRAGMA secure_delete=ON")
