@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta, tzinfo
 from itertools import pairwise
 
-from sqlalchemy import Engine, exists, func, select
+from pydantic_core import from_json
+from sqlalchemy import Engine, Text, cast, exists, func, select
 
 from bot.analytics.counting import IDLE_SECONDS, Tallies, count
 from bot.database import upsert_into
@@ -53,11 +54,12 @@ class Analytics:
             began < spans.ends_at,
             conversations.c.changed_at > spans.counted_at - IDLE_SECONDS,
         )
-        query = select(spans.starts_at, spans.ends_at, spans.tallies, ~changed)
+        # As text, for a quicker parser: each day names thousands of sources.
+        query = select(spans.starts_at, spans.ends_at, cast(spans.tallies, Text), ~changed)
         with self._engine.connect() as connection:
             first = connection.scalar(select(func.min(began))) or math.inf
             rows = connection.execute(query.where(spans.starts_at.in_([int(each.timestamp()) for each in midnights])))
-            stored = {(starts_at, ends_at): rest for starts_at, ends_at, *rest in rows}
+            stored = {(start, end): (from_json(tallies), is_current) for start, end, tallies, is_current in rows}
         days = []
         for start, end in pairwise(midnights):
             span = int(start.timestamp()), int(end.timestamp())
