@@ -95,13 +95,15 @@ def test_no_upgrade_goes_ahead_without_its_backup(settings, later_release):
 
 
 @sqlite_only
-def test_only_the_latest_three_automatic_backups_are_kept(settings, later_release):
+def test_one_backup_is_kept_for_each_of_the_last_three_upgrades(settings, later_release):
     (folder := settings.data / "backups").mkdir()
-    for name in ("backup-2001", "before-upgrade-2001", "before-upgrade-2002", "before-upgrade-2003"):
+    kept = ["backup-2001", "before-upgrade-0002-2002", "before-upgrade-0003-2003"]
+    # The last is from a try at this same upgrade, which a supervisor may repeat without end.
+    for name in (*kept, "before-upgrade-0001-2001", f"before-upgrade-{schema.head()}-2004"):
         (folder / f"{name}.deskhand").touch()
     start(later_release(), settings)
     *older, latest = sorted(folder.iterdir())
-    assert [path.stem for path in older] == ["backup-2001", "before-upgrade-2002", "before-upgrade-2003"]
+    assert [path.stem for path in older] == kept
     assert latest.stat().st_size
 
 

@@ -2,18 +2,23 @@
 
 import signal
 import threading
+from itertools import count
 
 import pytest
 from redis import Redis, RedisError
 from sqlalchemy import event, select
 from sqlalchemy.exc import OperationalError
+from tenacity import stop_after_attempt
 
 from benchmarks.chaos.servers import PostgresServer, RedisServer
 from bot.database import open_database
 from bot.errors import BadSetting
+from bot.jobs.queues import JobQueue
+from bot.jobs.workers import running, sweeping
 from bot.redis_client import open_redis
 from bot.settings import Settings
 from dialogues.conversations import Conversations
+from dialogues.outages import record
 from dialogues.outbox import Outbox
 from dialogues.tables import deliveries
 from knowledge_base.digest import digest
@@ -70,6 +75,32 @@ def test_a_reply_that_was_sent_as_the_database_went_away_is_not_sent_again(postg
     engine.dispose()
 
 
+def test_postgresql_soon_frees_the_locks_of_a_machine_that_vanishes(postgres):
+    engine = open_database(Settings(database_url=f"{postgres.url}/postgres"))
+    engine.dispose()
+    for _ in range(2):  # The second time, after a rollback.
+        with engine.connect() as connection:
+            assert connection.exec_driver_sql("SHOW tcp_keepalives_idle").scalar() == "10"
+    engine.dispose()
+
+
+@pytest.mark.parametrize(("refusals", "entries"), [(2, 1), (1000, 0)])
+def test_a_change_is_reported_as_made_though_the_database_goes_before_its_audit(
+    shop, monkeypatch, caplog, refusals, entries
+):
+    monkeypatch.setattr(record.retry, "stop", stop_after_attempt(3))
+    tries = count()
+
+    @event.listens_for(shop.services.engine, "before_cursor_execute")
+    def refuse(_connection, _cursor, statement, *_):
+        if statement.startswith("INSERT INTO audit_log") and next(tries) < refusals:
+            raise OperationalError(statement, None, OSError())
+
+    answer = shop.post_file("a.txt", b"Text.")
+    assert (answer.is_success, len(shop.services.accounts.audit.page(10))) == (True, entries)
+    assert (answer.json()["id"] in caplog.text) == (not entries)
+
+
 def test_a_full_disk_is_named_and_loses_nothing(shop):
     customer, text = shop.customer(), "hello " * 1300
     customer.say("hello")
@@ -121,6 +152,17 @@ def test_a_redis_that_hangs_is_not_waited_for_twice():
         server.process.send_signal(signal.SIGSTOP)
         with pytest.raises(RedisError, match="a moment ago"):
             open_redis(Settings(redis_url=server.url)).ping()
+
+
+def test_work_goes_on_when_redis_holds_a_backlog_but_refuses_writes(monkeypatch):
+    monkeypatch.setattr("bot.jobs.workers.SWEEP_SECONDS", 0.01)
+    with started(RedisServer) as server, Redis.from_url(server.url) as redis:
+        unfinished = {"7"}
+        queue = JobQueue("test", redis, unfinished.discard, unfinished.copy)
+        queue.put("7")
+        redis.config_set("min-replicas-to-write", 1)
+        with running([queue.work, sweeping([queue])], threading.Event()):
+            wait_for(lambda: not unfinished, 10)
 
 
 def test_a_wrong_redis_password_is_refused(redis_url):
