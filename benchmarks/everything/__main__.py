@@ -15,7 +15,7 @@ FEATURES = {each.__name__.replace("_", "-"): each for each in (*knowledge.FEATUR
 
 
 def measure(names: list[str], scale: int, seed: int) -> dict[tuple[str, Step], float]:
-    found = {}
+    found: dict[tuple[str, Step], float] = {}
     with opened(scale, seed) as shop:
         for name in names:
             began = time.perf_counter()

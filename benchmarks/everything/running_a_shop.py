@@ -52,7 +52,7 @@ def privacy(shop: Shop) -> Timings:
     yield Step("find a customer", "HTTP"), shop.http("POST", "/privacy/search", json={"customer": "ada@example.org"})
     yield Step("find a customer", "console"), shop.page(f"/privacy?conversation={id}")
     yield Step("export", "HTTP", is_bulk=True), shop.http("POST", "/privacy/export", json={"customer": id})
-    yield Step("erase", "HTTP", is_bulk=True), shop.once("POST", "/privacy/erasure", json={"customer": id})
+    yield Step("erase", "HTTP"), shop.once("POST", "/privacy/erasure", json={"customer": id})
 
 
 def backup(shop: Shop) -> Timings:

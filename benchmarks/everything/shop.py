@@ -176,6 +176,7 @@ class Shop:
         received = self._telegram.received[f"telegram:{chat}"]
         for at, text in enumerate(texts):
             update = {"update_id": 100 * chat + at, "message": {"chat": {"id": chat, "type": "private"}, "text": text}}
+            time.sleep(1 if at else 0)  # Telegram takes one message a second for each chat.
             began, headers = time.time(), {"X-Telegram-Bot-Api-Secret-Token": SECRET}
             received.clear()
             self.call("POST", f"{self.url}/channels/telegram", json=update, headers=headers)
