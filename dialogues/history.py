@@ -7,6 +7,7 @@ flushed or down, conversations go on.
 import json
 import logging
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -23,7 +24,9 @@ KEPT_CONVERSATIONS = 5_000
 KEPT_SECONDS = 24 * 3600
 # Far longer than a turn takes, and short enough that a dead holder delays a customer only once.
 LOCK_SECONDS = 15
+WARNING_SECONDS = 60
 log = logging.getLogger(__name__)
+_next_warning = 0.0
 
 
 class History(Protocol):
@@ -33,6 +36,9 @@ class History(Protocol):
         """None unless what is kept belongs to exactly that version of the conversation."""
 
     def put(self, conversation_id: str, version: int, utterances: Sequence[Utterance]) -> None: ...
+
+    def forget(self, conversation_id: str) -> None:
+        """Unlike the others, this raises RedisError, as the caller must know that the text is still there."""
 
 
 class LocalHistory:
@@ -55,6 +61,10 @@ class LocalHistory:
             self._kept.move_to_end(conversation_id)
             if len(self._kept) > KEPT_CONVERSATIONS:
                 self._kept.popitem(last=False)
+
+    def forget(self, conversation_id: str) -> None:
+        with self._guard:
+            self._kept.pop(conversation_id, None)
 
 
 class RedisHistory:
@@ -86,10 +96,16 @@ class RedisHistory:
         with redis_optional():
             self._redis.set(f"deskhand:history:{conversation_id}", json.dumps(kept), ex=KEPT_SECONDS)
 
+    def forget(self, conversation_id: str) -> None:
+        self._redis.delete(f"deskhand:history:{conversation_id}")
+
 
 @contextmanager
 def redis_optional() -> Iterator[None]:
+    global _next_warning
     try:
         yield
     except RedisError as error:
-        log.warning("Carrying on without Redis: %s", error)
+        if time.monotonic() > _next_warning:
+            _next_warning = time.monotonic() + WARNING_SECONDS
+            log.warning("Carrying on without Redis: %s", error)

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta, tzinfo
 from itertools import pairwise
 
-from sqlalchemy import Engine, exists, func, select
+from pydantic_core import from_json
+from sqlalchemy import Engine, Text, cast, exists, func, select
 
 from bot.analytics.counting import IDLE_SECONDS, Tallies, count
 from bot.database import upsert_into
@@ -16,7 +17,6 @@ from bot.tables import counted_days
 from dialogues.tables import conversations
 
 PERIODS = (7, 30, 90)
-SECONDS_BETWEEN_COUNTS = 300
 
 
 @dataclass
@@ -31,7 +31,6 @@ class Day:
 class Analytics:
     def __init__(self, engine: Engine, zone: Callable[[], tzinfo]) -> None:
         self._engine, self.zone = engine, zone
-        self._next_count = 0.0
 
     def days(self, how_many: int, most_to_count: float = math.inf) -> list[Day]:
         """Up to today. Days that would take more than `most_to_count` conversations to update stay as they were."""
@@ -44,16 +43,6 @@ class Analytics:
                 self._count(day)
         return days
 
-    def due(self) -> list[int]:
-        """The job that keeps a busy shop's days counted before anyone asks."""
-        if time.time() < self._next_count:
-            return []
-        self._next_count = time.time() + SECONDS_BETWEEN_COUNTS
-        return [max(PERIODS)]
-
-    def catch_up(self, how_many: str) -> None:
-        self.days(int(how_many))
-
     def _stored(self, how_many: int) -> list[Day]:
         zone = self.zone()
         today = datetime.now(zone).replace(hour=0, minute=0, second=0, microsecond=0, fold=0)
@@ -65,11 +54,12 @@ class Analytics:
             began < spans.ends_at,
             conversations.c.changed_at > spans.counted_at - IDLE_SECONDS,
         )
-        query = select(spans.starts_at, spans.ends_at, spans.tallies, ~changed)
+        # As text, for a quicker parser: each day names thousands of sources.
+        query = select(spans.starts_at, spans.ends_at, cast(spans.tallies, Text), ~changed)
         with self._engine.connect() as connection:
             first = connection.scalar(select(func.min(began))) or math.inf
             rows = connection.execute(query.where(spans.starts_at.in_([int(each.timestamp()) for each in midnights])))
-            stored = {(starts_at, ends_at): rest for starts_at, ends_at, *rest in rows}
+            stored = {(start, end): (from_json(tallies), is_current) for start, end, tallies, is_current in rows}
         days = []
         for start, end in pairwise(midnights):
             span = int(start.timestamp()), int(end.timestamp())

@@ -4,12 +4,17 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
 from huey.storage import MemoryStorage, RedisStorage
 from redis import Redis
 
+from bot import metrics
+from bot.outages import outage_of
+from dialogues.errors import UnknownConversation
 from dialogues.history import redis_optional
+from dialogues.outages import OUTAGES
 
 IDLE_SECONDS = 0.5
 log = logging.getLogger(__name__)
@@ -28,14 +33,15 @@ class JobQueue:
         self.name, self._run, self._unfinished = name, run, unfinished
         self._own = MemoryStorage(name)
         self._shared = redis and RedisStorage(f"deskhand_{name}", blocking=False, connection_pool=redis.connection_pool)
-        self._arrived = threading.Event()
+        self._last_source: Any = self._shared
+        self._arrived, self._is_worked_here = threading.Event(), False
         self._guard = threading.Lock()
         self._running: set[str] = set()
         self._again: set[str] = set()
         self._later: dict[str, float] = {}
 
     def put(self, job_id: object) -> None:
-        self._first_that_works(lambda storage: storage.enqueue(str(job_id).encode()))
+        self._first_that_works(lambda storage: self._enqueue(storage, str(job_id)))
         self._arrived.set()
 
     def put_later(self, job_id: str, seconds: float) -> None:
@@ -45,15 +51,18 @@ class JobQueue:
 
     def sweep(self) -> None:
         """Queues unfinished rows again, unless a backlog is still being worked through."""
-        if not self._first_that_works(lambda storage: storage.queue_size()):
+        # A Redis that refuses writes, as when its disk is full, still counts ids that nobody can take out.
+        is_busy = self._first_that_works(lambda storage: storage is self._last_source and storage.queue_size())
+        if not (is_busy or self._own.queue_size()):
             for job_id in self._unfinished():
                 self.put(job_id)
 
     def work(self, stopping: threading.Event) -> None:
+        self._is_worked_here = True
         while not stopping.is_set():
             self._arrived.clear()
             idle_seconds = self._put_those_due()
-            job_id = self._own.dequeue() or self._first_that_works(lambda storage: storage.dequeue())
+            job_id = self._own.dequeue() or self._first_that_works(self._dequeue)
             if job_id is None:
                 self._arrived.wait(idle_seconds)
                 continue
@@ -61,8 +70,17 @@ class JobQueue:
                 self._run_alone(job_id.decode())
             except InterruptedError:
                 return
-            except Exception:
-                log.exception("The %s job %s failed, and will be tried again", self.name, job_id.decode())
+            except Exception as error:
+                log_failure(f"The {self.name} job {job_id.decode()}", error)
+
+    def _dequeue(self, storage: Any) -> Any:
+        job_id, self._last_source = storage.dequeue(), storage
+        return job_id
+
+    def _enqueue(self, storage: Any, job_id: str) -> None:
+        # Nobody would take it out of this process's memory. The sweep of a process that works this queue finds its row.
+        if storage is not self._own or self._is_worked_here:
+            storage.enqueue(job_id.encode())
 
     def _run_alone(self, job_id: str) -> None:
         with self._guard:
@@ -71,7 +89,8 @@ class JobQueue:
                 return
             self._running.add(job_id)
         try:
-            self._run(job_id)
+            with metrics.job(self.name), suppress(UnknownConversation):  # It has been erased since.
+                self._run(job_id)
         finally:
             with self._guard:
                 self._running.remove(job_id)
@@ -94,3 +113,10 @@ class JobQueue:
             with redis_optional():
                 return operation(self._shared)
         return operation(self._own)
+
+
+def log_failure(what: str, error: Exception) -> None:
+    if isinstance(error, OUTAGES):
+        log.warning("%s will be tried again. %s", what, outage_of(error).detail)
+    else:
+        log.error("%s failed, and will be tried again", what, exc_info=error)

@@ -1,31 +1,28 @@
-"""Customers: one conversation, opened by its token."""
+"""Customers: starting a conversation, and writing to it with its token."""
 
-import asyncio
-from collections.abc import AsyncIterator
-from contextlib import suppress
+from typing import Annotated
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Depends, Request
 from fastapi.concurrency import run_in_threadpool
-from fastapi.sse import EventSourceResponse
 from pydantic import BaseModel, Field
 
-from bot.errors import NotSignedIn
+from bot.decision import Caller
 from bot.identity import Identities, customer_key, resume
-from bot.reply import Button, Reply, ReplyKind, Source
+from bot.phrases import PERSON_BUTTON, SMALL_TALK
+from bot.reply import Reply
+from bot.routing import HANDOFF_INTENTS, LEAST_INTENT_SCORE
 from bot.services import Services
 from bot.web import rate_limits
-from bot.web.access import App, Bearer, OwnConversation, has_admin_token, own_conversation
-from bot.web.api import customer_actions
-from bot.web.api.customer_actions import THUMBS, Thumb
-from bot.web.api.fields import ClientId, MessageText, Position
-from dialogues.records import Message
+from bot.web.access import App, Bearer, Id, has_admin_token, own_conversation
+from bot.web.api import customer_actions, transcripts
+from bot.web.api.fields import ClientId, MessageText
 from dialogues.states import State
-from dialogues.utterance import Role
 
-# A stream also looks for itself this often, in case a notification was lost.
-RECHECK_SECONDS = 15
+# Under overload a longer message is taken for a question unread, which keeps its refusal cheap.
+LONGEST_SMALL_TALK = 40
 router = APIRouter(prefix="/conversations", tags=["conversations"])
 router.include_router(customer_actions.router)
+router.include_router(transcripts.router)
 
 
 class Visitor(BaseModel):
@@ -51,44 +48,6 @@ class TurnResult(BaseModel):
     replies: list[Reply]
 
 
-class ShownMessage(BaseModel):
-    seq: int
-    role: Role
-    text: str
-    """Markdown from the bot; plain text from people."""
-    client_id: str | None
-    created_at: float
-    kind: ReplyKind | None = None
-    sources: list[Source] = []
-    buttons: list[Button] = []
-    pictures: list[str] = []
-    thumb: Thumb | None = None
-
-    @classmethod
-    def of(cls, message: Message) -> "ShownMessage":
-        thumb = next((name for name, value in THUMBS.items() if value == message.thumb), None)
-        pictures = [each["id"] for each in message.attachments or []]
-        return cls.model_validate({**(message.reply or {}), **vars(message), "thumb": thumb, "pictures": pictures})
-
-
-class Wait(BaseModel):
-    text: str
-    """What wait to expect."""
-    offers_email: bool
-    offers_bot: bool
-
-
-class Transcript(BaseModel):
-    state: State
-    messages: list[ShownMessage]
-    wait: Wait | None
-    """While the customer has a place in the queue, even if they are talking to the bot meanwhile."""
-    email: str | None
-    solved: bool | None
-    rating: int | None
-    has_comment: bool
-
-
 @router.post("", status_code=201)
 def start_conversation(request: Request, app: App, bearer: Bearer, body: Visitor | None = None) -> Started:
     if not has_admin_token(app, bearer):
@@ -110,58 +69,40 @@ def resume_conversation(body: Visitor, app: App) -> Started | None:
     return Started(id=conversation_id, token=identities.pass_for(conversation_id)) if conversation_id else None
 
 
-@router.post("/{conversation_id}/messages")
-def send_message(
-    body: NewMessage, conversation: OwnConversation, request: Request, app: App, bearer: Bearer
-) -> TurnResult:
-    """A repeated `client_id` adds nothing: it waits for or finishes that turn, and returns its result."""
+def _written_to(request: Request, conversation_id: Id, app: App, bearer: Bearer) -> str:
+    conversation = own_conversation(request, conversation_id, app, bearer)
     if not has_admin_token(app, bearer):
         rate_limits.count(request, rate_limits.MESSAGES, conversation)
-    app.desk.customers.report_page(conversation, body.page, body.page_title)
-    seq = app.customer_says(conversation, body.text, body.client_id)
-    later = app.conversations.messages(conversation, after=seq)
+    return conversation
+
+
+@router.post("/{conversation_id}/messages")
+async def send_message(
+    body: NewMessage, conversation: Annotated[str, Depends(_written_to)], request: Request, app: App
+) -> TurnResult:
+    """A repeated `client_id` adds nothing: it waits for or finishes that turn, and returns its result.
+
+    After a 429 or a 503, send the message again with the same `client_id`, once `Retry-After` has passed.
+    """
+    async with request.app.state.admission.turn(
+        rate_limits.address_of(request), lambda: run_in_threadpool(_needs_no_document, app, conversation, body.text)
+    ):
+        return await run_in_threadpool(_turn, app, conversation, body)
+
+
+def _turn(app: Services, conversation_id: str, body: NewMessage) -> TurnResult:
+    app.desk.customers.report_page(conversation_id, body.page, body.page_title)
+    seq = app.customer_says(conversation_id, body.text, body.client_id)
+    later = app.conversations.messages(conversation_id, after=seq)
     replies = [Reply.model_validate(message.reply) for message in later if message.reply_to == seq]
-    return TurnResult(state=app.conversations.get(conversation).state, replies=replies)
+    return TurnResult(state=app.conversations.get(conversation_id).state, replies=replies)
 
 
-@router.get("/{conversation_id}/messages")
-def list_messages(conversation: OwnConversation, app: App, after: Position = 0) -> Transcript:
-    return _transcript(app, conversation, after)
-
-
-@router.get("/{conversation_id}/events", response_class=EventSourceResponse)
-async def follow_conversation(
-    conversation: OwnConversation, request: Request, app: App, bearer: Bearer, after: Position = 0
-) -> AsyncIterator[Transcript]:
-    """Server-sent events: one at once with the messages past `after`, then one for each change."""
-
-    def look(after: int) -> Transcript:
-        own_conversation(request, conversation, app, bearer)  # A stream must not outlast its caller's access.
-        return _transcript(app, conversation, after)
-
-    changed, loop, told = asyncio.Event(), asyncio.get_running_loop(), None
-    with app.events.listening(conversation, lambda: loop.call_soon_threadsafe(changed.set)), suppress(NotSignedIn):
-        while not app.stopping.is_set():
-            changed.clear()
-            news = await run_in_threadpool(look, after)
-            standing = news.model_dump(exclude={"messages"})
-            if news.messages or standing != told:
-                yield news
-            told, after = standing, news.messages[-1].seq if news.messages else after
-            with suppress(TimeoutError):
-                await asyncio.wait_for(changed.wait(), RECHECK_SECONDS)
-
-
-def _transcript(app: Services, conversation_id: str, after: int) -> Transcript:
-    messages = [ShownMessage.of(message) for message in app.conversations.messages(conversation_id, after)]
-    conversation = app.conversations.get(conversation_id)
-    outlook = app.desk.outlook(conversation) if conversation.in_queue else None
-    return Transcript(
-        state=conversation.state,
-        messages=messages,
-        wait=Wait.model_validate(outlook, from_attributes=True) if outlook else None,
-        email=conversation.email,
-        solved=conversation.confirmed,
-        rating=conversation.rating,
-        has_comment=bool(conversation.rating_comment),
-    )
+def _needs_no_document(app: Services, conversation_id: str, text: str) -> bool:
+    if text == PERSON_BUTTON or app.conversations.get(conversation_id).state in ("waiting", "agent"):
+        return True
+    if len(text) > LONGEST_SMALL_TALK:
+        return False
+    heard = app.router.hear(text, [], {}, Caller())
+    best = app.intents.route(heard.question, heard.vector)
+    return best.confidence >= LEAST_INTENT_SCORE and best.intent in (*SMALL_TALK, *HANDOFF_INTENTS)

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, Form, Path, Request, Response, UploadFile
+from fastapi import APIRouter, Depends, Form, Request, Response, UploadFile
 from pydantic import BaseModel, Field
 
 from bot.pictures import as_jpeg
 from bot.web import rate_limits
 from bot.web.access import App, Id, OwnConversation
-from bot.web.api.fields import LARGEST_NUMBER, ClientId
+from bot.web.admission import ADMITTED
+from bot.web.api.fields import LARGEST_NUMBER, ClientId, RowNumber
 from dialogues.attachments import Upload
 from dialogues.customers import LONGEST_TEXT
 
@@ -55,9 +56,7 @@ class Sent(BaseModel):
 
 
 @router.post("/messages/{seq}/thumb", status_code=204)
-def thumb_reply(
-    seq: Annotated[int, Path(ge=1, le=LARGEST_NUMBER)], body: Thumbed, conversation: Changing, app: App
-) -> None:
+def thumb_reply(seq: RowNumber, body: Thumbed, conversation: Changing, app: App) -> None:
     """Null takes it back."""
     app.desk.customers.thumb(conversation, seq, THUMBS.get(body.thumb))
 
@@ -85,7 +84,7 @@ def mark_seen(body: Seen, conversation: OwnConversation, app: App) -> None:
     app.desk.customers.mark_seen(conversation, body.seq)
 
 
-@router.post("/pictures", status_code=201)
+@router.post("/pictures", status_code=201, dependencies=[ADMITTED])
 def send_picture(
     file: UploadFile,
     conversation: OwnConversation,

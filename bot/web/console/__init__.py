@@ -5,6 +5,7 @@ from fastapi.staticfiles import StaticFiles
 
 from bot.web.access import Agent, App
 from bot.web.console import (
+    alerts,
     analytics,
     appearance,
     channels,
@@ -16,6 +17,7 @@ from bot.web.console import (
     inbox,
     learning,
     notices,
+    privacy,
     products,
     sign_in,
     sites,
@@ -41,6 +43,8 @@ for group in (
     learning,
     appearance,
     channels,
+    alerts,
+    privacy,
 ):
     router.include_router(group.router)
 
