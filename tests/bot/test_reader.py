@@ -1,7 +1,10 @@
 import json
 
 import pytest
+import torch
+from transformers import T5Config, T5ForConditionalGeneration
 
+from bot.models.preparation.networks import ReaderEncoding
 from bot.models.training.cases import load_cases
 from bot.reader.scoring import exact_match, rouge_l, word_f1
 from dialogues.utterance import Utterance
@@ -59,3 +62,25 @@ def test_squad_and_coqa_files_load(tmp_path):
         ("Who sold it?", ("Mara",), 0),
         ("Why?", (), 2),
     ]
+
+
+@pytest.mark.parametrize(
+    ("question", "is_answered"),
+    [("when will it get here", True), ("can you leave it with a neighbour", False), ("do you ship to Norway", False)],
+)
+def test_a_shortlist_on_the_subject_need_not_answer(models, question, is_answered):
+    shortlist = "Delivery:\nDelivery costs 4 pounds.\nParcels arrive within three days.\nReturns:\nReturns are free.\n"
+    reading = models.reader.read_shortlist(shortlist, question, [])
+    assert (reading.kind != "unknown") == is_answered
+    assert not is_answered or "three days" in shortlist[reading.start : reading.end]
+
+
+def test_the_short_cut_through_the_decoder_gives_the_librarys_result(tmp_path):
+    torch.manual_seed(0)
+    config = T5Config(vocab_size=50, d_model=24, d_kv=4, d_ff=16, num_layers=2, num_heads=3)
+    T5ForConditionalGeneration(config).save_pretrained(tmp_path)
+    network, start, encoded = ReaderEncoding(tmp_path).eval(), torch.zeros(1, 1, dtype=torch.long), torch.randn(7, 24)
+    state, attention = network._first_step(start, encoded)
+    usual = network.model.decoder(start, encoder_hidden_states=encoded[None], output_attentions=True, use_cache=False)
+    assert torch.allclose(state, usual.last_hidden_state, atol=1e-5)
+    assert torch.allclose(attention, torch.cat(usual.cross_attentions, 1)[0, :, 0].T, atol=1e-5)
