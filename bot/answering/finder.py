@@ -29,7 +29,7 @@ RERANKED_PASSAGES = 5
 QUESTIONS_AT_ONCE = 2
 RIVAL_CHANCE = 0.1
 # Beyond this, a larger share only shows that there was little to compete with.
-MOST_SHARE = 0.98
+MOST_SHARE = 0.95
 LEAST_FOR_VERDICT = 0.7
 
 

@@ -8,7 +8,7 @@ from onnxruntime import InferenceSession
 from tokenizers import Tokenizer
 
 from bot.reader.decoding import Kind, Reading, decode
-from bot.reader.features import LOG_RANGE, Encoded, Window, Windowing
+from bot.reader.features import LOG_RANGE, SAID_BEFORE, SAID_LAST, Encoded, Window, Windowing
 from bot.reader.polar import is_polar, polar_prompt
 from dialogues.utterance import Utterance
 
@@ -25,7 +25,7 @@ class Reader:
 
     def read(self, passage: str, question: str, history: Sequence[Utterance]) -> Reading:
         """Locates the answer. If the question wants a yes or a no, the text around it decides which."""
-        reading = self._locate(self._head, passage, question, history)
+        reading = self._locate(self._head, passage, self._windowing.windows(passage, question, history))
         if reading.kind == "unknown" or not is_polar(question):
             return reading
         around = passage[max(0, reading.start - BEFORE_EVIDENCE) : reading.end + AFTER_EVIDENCE]
@@ -35,7 +35,11 @@ class Reader:
 
     def read_shortlist(self, sentences: str, question: str, history: Sequence[Utterance]) -> Reading:
         """For sentences that search has drawn from several places. All are near the question, and none may answer."""
-        return self._locate(self._shortlist_head, sentences, question, history)
+        windows = self._windowing.windows(sentences, question, history)
+        for window in windows:
+            # A reply quotes more than was asked, so what the bot has said may well answer the next question.
+            window.flags[:, [SAID_LAST, SAID_BEFORE]] = 0
+        return self._locate(self._shortlist_head, sentences, windows)
 
     def chance_of_yes(self, prompt: str) -> float:
         """Puts a yes-or-no question to the locked model alone, which was trained to follow instructions."""
@@ -44,11 +48,10 @@ class Reader:
         chances = np.exp(LOG_RANGE * encoded.summary[-7:-3])
         return float(chances[:2].sum() / chances.sum())
 
-    def _locate(self, head: InferenceSession, passage: str, question: str, history: Sequence[Utterance]) -> Reading:
+    def _locate(self, head: InferenceSession, passage: str, windows: Sequence[Window]) -> Reading:
         """A long passage is read in overlapping windows, and the one surest of an answer speaks."""
         if not passage.strip():
             return NOTHING_TO_READ
-        windows = self._windowing.windows(passage, question, history)
         readings = (self._read(head, passage, window) for window in windows if len(window.offsets))
         return min(readings, key=lambda reading: reading.chances["unknown"], default=NOTHING_TO_READ)
 

@@ -62,6 +62,13 @@ def test_a_code_gets_its_own_row_or_nothing(bikes):
     assert bikes.ask("What does error E99 mean?")["kind"] == "decline"
 
 
+@pytest.mark.parametrize(("follow_up", "kind"), [("does it cover tyres", "answer"), ("can i extend it", "decline")])
+def test_what_was_just_quoted_answers_a_follow_up_only_if_it_fits(bikes, follow_up, kind):
+    customer = bikes.customer()
+    assert "tyres" in customer.say("how long is the warranty")["text"]
+    assert customer.say(follow_up)["kind"] == kind
+
+
 def test_follow_ups_and_topic_switches(bikes):
     customer = bikes.customer()
     assert "two hours" in customer.say("How fast is the Sprint charger?")["text"]
