@@ -3,12 +3,14 @@
 import threading
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache, partial
 from typing import Any
 
 from sqlalchemy import Engine
+from sqlalchemy.exc import OperationalError
 
 from bot import phrases
 from bot.answering.questions import clipped
@@ -70,9 +72,10 @@ class FlowRoute:
 
     def warm(self) -> None:
         """Does now what the next customer would wait for."""
-        live = self.store.live()
-        self._starter.of(live)
-        load_parsers({slot.type for each in live.flows.values() for slot in each.flow.slots.values()})
+        with suppress(OperationalError):  # The database is away, so that customer will have to wait after all.
+            live = self.store.live()
+            self._starter.of(live)
+            load_parsers({slot.type for each in live.flows.values() for slot in each.flow.slots.values()})
 
     def warm_in_background(self) -> None:
         """After a pause, so that a run of changes is learned once."""

@@ -30,10 +30,6 @@ class Contents:
     products: dict[int, str] = field(default_factory=dict)
     """For those that are about one product, its name."""
 
-    @property
-    def is_embedding(self) -> bool:
-        return len(self.embedded) < len(self.live)
-
 
 class Indexes:
     def __init__(self, engine: Engine, model: str, dimensions: int) -> None:

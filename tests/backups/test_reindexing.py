@@ -87,7 +87,7 @@ def test_every_stored_vector_is_made_again_and_keywords_answer_meanwhile(stocked
     (meanwhile,) = found(search, new, "vinegar")
     assert "Descale" in meanwhile.passage.titled_text
     assert found(search, new, "zzz") == []
-    assert search.indexes.refreshed().is_embedding
+    assert not search.indexes.refreshed().embedded
     lessons = StoredLessons(stocked, new).all()
 
     with replica(stocked, new) as rests:
@@ -97,7 +97,7 @@ def test_every_stored_vector_is_made_again_and_keywords_answer_meanwhile(stocked
     for table, rows in before.items():
         for column in (name for name in (rows or [{}])[0] if "vector" in name):
             assert {row[column] for row in rows}.isdisjoint(row[column] for row in after[table]), (table, column)
-    assert not search.indexes.refreshed().is_embedding
+    assert search.indexes.refreshed().embedded == search.indexes.refreshed().live
     assert found(search, new, "zzz")
     (stored,) = (hit for hit in found(search, new, "vinegar") if hit.passage == meanwhile.passage)
     assert np.array_equal(stored.unit_vectors, meanwhile.unit_vectors)

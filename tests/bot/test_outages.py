@@ -51,6 +51,7 @@ def test_without_its_database_a_server_says_when_to_retry_and_then_recovers(star
     shop = start_shop(database_url=f"{postgres.url}/postgres")
     customer = shop.customer()
     postgres.stop()
+    shop.services.flows.warm()  # Its thread has nobody to catch an error.
     refusals = [
         customer.post("hello", "same"),
         shop.post_file("a.txt", b"Text."),
