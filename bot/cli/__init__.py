@@ -7,6 +7,7 @@ import typer
 
 from bot.cli import add, backup, chat, doctor, evaluate, import_rasa, reset_password, serve
 from bot.errors import DESKHAND_ERRORS
+from bot.memory import share_arenas
 
 app = typer.Typer(
     help="A customer-service chatbot that answers from your documents.",
@@ -36,6 +37,7 @@ for command in (
 def main() -> None:
     # At Python's 700, the collector takes a tenth of a start, and a quarter of a catalogue's import.
     gc.set_threshold(5_000)
+    share_arenas()
     try:
         app()
     except DESKHAND_ERRORS as error:

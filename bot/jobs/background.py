@@ -11,6 +11,7 @@ from bot.jobs.ingester import Ingester
 from bot.jobs.queues import JobQueue
 from bot.jobs.schedule import Periodic, Schedule
 from bot.jobs.workers import Loop, running, sweeping
+from bot.memory import keep_trimming
 from bot.privacy.retention import erase_expired
 from bot.reindexing import Reindexer
 from dialogues.recovery import Recovery
@@ -62,7 +63,7 @@ class Background:
     @contextmanager
     def running(self, duties: Collection[Duty]) -> Iterator[None]:
         self.catch_up()
-        loops = [sweeping([], self.catch_up)]
+        loops = [sweeping([], self.catch_up), keep_trimming]
         loops += self._chat_loops() if "chat" in duties else []
         loops += self._heavy_loops() if "heavy" in duties else []
         # It ends last, or another process would repeat a send that is still under way at a shutdown.
