@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # On Linux, PyPI's torch brings gigabytes of CUDA. Behind a mirror, set this to its copy of the CPU builds.
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+# The tests start many processes, and each would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: help install demo test
 
